@@ -1,0 +1,44 @@
+/* A device: one GPU behind one vendor's runtime, or the emulator. All calls are thread-safe. */
+#ifndef FV_DEVICE_DEVICE_H
+#define FV_DEVICE_DEVICE_H
+
+#include "fovea/catalog.h"
+#include "fovea/picture.h"
+
+typedef struct Device Device;
+
+/* The name of back end `index` of this build, in the order that "auto" tries them; NULL past the
+ * last. Loads no driver. */
+const char *fv_backend_name(int index);
+/* Describes a back end's device; FOVEA_END past the last one, or when there is no driver. */
+FoveaStatus fv_backend_device(const char *backend, int index, FoveaDeviceInfo *info);
+
+typedef struct DeviceParams {
+    const char *backend;
+    int index;
+    void *context; /* the caller's vendor context, or NULL */
+    FoveaWarningCallback on_warning;
+    void *opaque;
+} DeviceParams;
+
+/* Opens a device and checks that it rounds division, square root and denormals as the host does. */
+FoveaStatus fv_device_open(Device **device, const DeviceParams *params, FoveaError *error);
+void fv_device_close(Device **device);
+const char *fv_device_name(const Device *device);
+
+/* Memory for pictures: on the device, or pinned on the host. */
+FoveaStatus fv_device_alloc(Device *device, FoveaMemory memory, size_t size, void **block,
+                            FoveaError *error);
+void fv_device_free(Device *device, FoveaMemory memory, void *block);
+
+typedef struct Rows {
+    FoveaMemory memory;
+    void *data;
+    ptrdiff_t stride;
+} Rows;
+
+/* Copies `height` rows of `size` bytes to or from the device, and waits. */
+FoveaStatus fv_device_copy(Device *device, Rows to, Rows from, size_t size, int height,
+                           FoveaError *error);
+
+#endif

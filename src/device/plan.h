@@ -1,0 +1,59 @@
+/* A plan: the buffers and kernel launches that score one frame, free of any vendor.
+ *
+ * Metrics write it once, when the format is known, and a runner replays it for every frame. Launches
+ * run in order, each seeing what the earlier ones wrote. */
+#ifndef FV_DEVICE_PLAN_H
+#define FV_DEVICE_PLAN_H
+
+#include "fovea/picture.h"
+
+enum {
+    MAX_HISTORY = 2,
+    MAX_LAUNCH_BUFFERS = 8,
+    MAX_ARGS_SIZE = 1024,
+    PLANE_ALIGNMENT = 16, /* of every row of an input plane, in bytes */
+};
+
+typedef enum Side { SIDE_REF, SIDE_DIS } Side;
+
+/* Names a buffer of a plan. A kernel gets a pointer to its start, aligned to 256 bytes. */
+typedef struct Buffer {
+    int id; /* from 1; 0 is no buffer */
+} Buffer;
+
+typedef struct Launch {
+    const char *kernel; /* its name in the module's KERNELS list */
+    int group_size;     /* must be the one in that list */
+    int groups_x, groups_y;
+    const void *args; /* copied */
+    size_t args_size;
+    Buffer buffers[MAX_LAUNCH_BUFFERS];
+} Launch;
+
+typedef struct Plan Plan;
+
+/* These cannot fail: a plan remembers that it ran out of memory, and its runner reports that. */
+
+/* An input plane of the frame `age` frames before the current one: planar, within its depth, with
+ * fv_plan_pitch() bytes per row. The padding of a row may be read, and holds anything. */
+Buffer fv_plan_plane(Plan *plan, Side side, int plane, int age);
+int fv_plan_pitch(const Plan *plan, int plane);
+
+/* Working memory for one frame. It starts with any contents, or zeroed. */
+Buffer fv_plan_scratch(Plan *plan, size_t size);
+Buffer fv_plan_zeroed(Plan *plan, size_t size);
+/* A read-only copy of a host table, uploaded once. */
+Buffer fv_plan_table(Plan *plan, const void *data, size_t size);
+
+/* An empty grid launches nothing. */
+void fv_plan_launch(Plan *plan, const Launch *launch);
+
+/* The rest is for the engine. */
+
+Plan *fv_plan_create(const FoveaFormat *format);
+void fv_plan_destroy(Plan **plan);
+/* Starts a metric's part: later launches take their kernels from `module`. Returns a zeroed buffer
+ * that is read back after each frame. With `every_frame`, it also runs for skipped frames. */
+Buffer fv_plan_begin(Plan *plan, const char *module, size_t totals_size, bool every_frame);
+
+#endif

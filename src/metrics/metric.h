@@ -1,0 +1,133 @@
+/* What a metric is.
+ *
+ * Measuring maps pictures to a struct of totals, on the CPU or on a device, and every back end
+ * gives the same bytes. Finishing maps totals to scores, on the host, once for all back ends. */
+#ifndef FV_METRICS_METRIC_H
+#define FV_METRICS_METRIC_H
+
+#include "device/plan.h"
+#include "metrics/option.h"
+#include "util/common.h"
+#include "util/cpu.h"
+#include "util/plane.h"
+
+enum { MAX_VARIANTS = 4 };
+
+typedef struct Output {
+    const char *name;      /* in logs; NULL ends a table */
+    const char *long_name; /* in model files, or NULL */
+    const char *needs;     /* boolean options that must be set, space-separated, or NULL */
+    bool chroma;           /* absent for 4:0:0 */
+    bool aggregate;        /* one value for the clip, not one per frame */
+    bool plain;            /* never takes a suffix */
+    const char *help;
+} Output;
+
+/* One metric at one format. Its variants are option sets that share one measurement, such as VMAF
+ * and VMAF NEG. Nothing here changes after `init`, so any number of threads may measure at once. */
+typedef struct Pass {
+    /* Set by the engine. */
+    FoveaFormat format;
+    int variants;
+    const void *options[MAX_VARIANTS];
+    void *dsp;   /* `dsp_size` bytes, filled by `init_dsp` */
+    void *state; /* `state_size` bytes, zeroed, for `init` to fill */
+
+    /* Set by `init`. */
+    size_t totals_size;
+    size_t scratch_size; /* working memory of one `measure` call */
+    int history;         /* earlier frames that it reads, up to MAX_HISTORY */
+} Pass;
+
+/* Index 0 is the frame being scored, index n the one n frames earlier. Before the clip's start,
+ * the first frame stands in, and `finish` is expected to ignore those totals. */
+typedef struct Frames {
+    Image ref[1 + MAX_HISTORY];
+    Image dis[1 + MAX_HISTORY];
+} Frames;
+
+/* Takes a pass's scores and warnings. */
+typedef struct Sink Sink;
+struct Sink {
+    /* `output` indexes the metric's table. A value for an output that is switched off is dropped,
+     * and `frame` is ignored for an aggregate. */
+    void (*emit)(Sink *sink, int variant, int output, int64_t frame, double value);
+    /* A warning with the same text is given once per run, so leave frame numbers out. */
+    void (*warn)(Sink *sink, const char *code, const char *message);
+    FoveaError *error;
+};
+
+typedef struct Metric {
+    const char *name;
+    const char *short_name; /* also accepted in requests, or NULL */
+    const char *help;
+    const Option *options;
+    const Output *outputs;
+    size_t options_size, dsp_size, state_size;
+
+    int min_side;        /* checked by the engine; `init` may refuse more */
+    int device_min_side; /* below it, the metric runs on the CPU; 0 means `min_side` */
+    bool every_frame;    /* sees the frames that subsampling skips */
+    bool reference_only; /* never reads the distorted picture */
+
+    /* Optional. Refuses, at once, values that the table cannot express as a range. */
+    FoveaStatus (*check)(const void *options, FoveaError *error);
+    /* Optional; without it, no. Whether Cb and Cr are read, if the format has them. */
+    bool (*reads_chroma)(const void *options);
+    /* Optional; without it, never. Whether two option sets can be variants of one pass. */
+    bool (*can_share)(const void *a, const void *b);
+
+    /* Fills a struct that holds nothing but function pointers: first with scalar code, then by
+     * rising instruction set. Tests swap single entries, so each must work beside any others. */
+    void (*init_dsp)(void *dsp, const FoveaFormat *format, unsigned cpu_flags);
+    /* Checks the format and builds tables. `close`, which is optional, follows it even on failure.
+     * Messages leave out the metric's name, which the engine adds. */
+    FoveaStatus (*init)(Pass *pass, FoveaError *error);
+    void (*close)(Pass *pass);
+
+    /* `scratch` is uninitialised and `totals` zeroed; both start on a cache line. */
+    void (*measure)(const Pass *pass, const Frames *frames, void *scratch, void *totals);
+    /* The same on a device: adds the buffers and launches that fill `totals`, which start zeroed.
+     * `module` names the kernels, as in the folder's meson.build. */
+    const char *module;
+    void (*plan)(const Pass *pass, Plan *plan, Buffer totals);
+
+    /* Emits scores. Without `memory_size`, frames are finished on any thread, in any order, and
+     * `memory` is NULL. With it, they come in order, with that many bytes, zeroed at first, to
+     * carry from frame to frame; a score may then be emitted some frames late. */
+    size_t memory_size;
+    FoveaStatus (*finish)(const Pass *pass, void *memory, int64_t frame, const void *totals,
+                          Sink *sink);
+    /* Optional. Emits what is left after the last of `frames` frames, of which there is one or more. */
+    FoveaStatus (*flush)(const Pass *pass, void *memory, int64_t frames, Sink *sink);
+
+    /* For the device self-test and the test suite: option sets, as "key=value:key=value", that
+     * between them reach every function and kernel, ending with NULL; and a small size at which
+     * they all work in 4:2:0 and give telling scores. */
+    const char *const *samples;
+    int sample_width, sample_height;
+} Metric;
+
+/* Every metric of this build, ending with NULL. */
+extern const Metric *const fv_metrics[];
+
+/* By name or short name; NULL if there is none. */
+const Metric *fv_metric_find(const char *name);
+/* The metric that provides a model's feature, and the index of that output; NULL if none does. */
+const Metric *fv_metric_providing(const char *feature, int *output);
+
+/* Hands out consecutive cache-aligned pieces of a scratch block. Run the same code with a NULL
+ * base in `init`, and `used` is the size to ask for. */
+typedef struct Arena {
+    uint8_t *base;
+    size_t used;
+} Arena;
+
+static inline void *arena_take(Arena *arena, size_t size)
+{
+    void *piece = arena->base ? arena->base + arena->used : NULL;
+    arena->used += align_up(size, CACHE_LINE);
+    return piece;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Planes in host memory, as metrics see them. */
+#ifndef FV_UTIL_PLANE_H
+#define FV_UTIL_PLANE_H
+
+#include "fovea/picture.h"
+
+/* Samples are uint8_t at 8 bits, else uint16_t, and never exceed the depth. The memory may be the
+ * caller's: it has no alignment beyond a sample's, and nothing past a row's end may be read. */
+typedef struct Plane {
+    const uint8_t *data;
+    ptrdiff_t stride; /* in bytes; may be negative */
+} Plane;
+
+typedef struct Image {
+    Plane plane[3];
+} Image;
+
+static inline const void *plane_row(const Plane *plane, int y)
+{
+    return plane->data + y * plane->stride;
+}
+
+/* For templates, where `wide` is a constant: sample x of a row. */
+static inline int sample_at(const void *row, int x, bool wide)
+{
+    return wide ? ((const uint16_t *)row)[x] : ((const uint8_t *)row)[x];
+}
+
+static inline int sample_size(const FoveaFormat *format)
+{
+    return format->depth > 8 ? 2 : 1;
+}
+
+static inline int chroma_shift_x(const FoveaFormat *format)
+{
+    return format->layout == FOVEA_LAYOUT_420 || format->layout == FOVEA_LAYOUT_422;
+}
+
+static inline int chroma_shift_y(const FoveaFormat *format)
+{
+    return format->layout == FOVEA_LAYOUT_420;
+}
+
+/* The part of a plane that libvmaf scores: subsampled chroma rounds down. */
+static inline int scored_width(const FoveaFormat *format, int plane)
+{
+    return plane ? format->width >> chroma_shift_x(format) : format->width;
+}
+
+static inline int scored_height(const FoveaFormat *format, int plane)
+{
+    return plane ? format->height >> chroma_shift_y(format) : format->height;
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* Numbers to and from text, always with a decimal point, whatever locale the host program set. */
+#ifndef FV_UTIL_TEXT_H
+#define FV_UTIL_TEXT_H
+
+#include <locale.h>
+#include <stdarg.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
+#include "util/common.h"
+
+/* Switches the calling thread to the "C" locale, until fv_leave_c_locale() gets the result. */
+locale_t fv_enter_c_locale(void);
+void fv_leave_c_locale(locale_t previous);
+
+/* snprintf() and strtod() in the "C" locale. */
+int fv_format(char *text, size_t size, const char *format, ...) PRINTF(3, 4);
+int fv_vformat(char *text, size_t size, const char *format, va_list args) PRINTF(3, 0);
+double fv_strtod(const char *text, char **end);
+
+/* Adds to the string in `text`, as far as it fits. */
+void fv_append(char *text, size_t size, const char *format, ...) PRINTF(3, 4);
+
+/* Whether `word` is in a space-separated list, which may be NULL. */
+bool fv_has_word(const char *list, const char *word);
+
+#endif
