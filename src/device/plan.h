@@ -1,7 +1,7 @@
 /* A plan: the buffers and kernel launches that score one frame, free of any vendor.
  *
- * Metrics write it once, when the format is known, and a runner replays it for every frame. Launches
- * run in order, each seeing what the earlier ones wrote. */
+ * Metrics write it once, when the format is known, and a runner replays it for every frame.
+ * Launches run in order, each seeing what the earlier ones wrote. */
 #ifndef FV_DEVICE_PLAN_H
 #define FV_DEVICE_PLAN_H
 

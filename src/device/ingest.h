@@ -1,0 +1,30 @@
+/* The geometry of the kernel that unpacks and clamps one plane of one or two pictures. */
+#ifndef FV_DEVICE_INGEST_H
+#define FV_DEVICE_INGEST_H
+
+#include "device/dialect.h"
+
+enum { INGEST_GROUP = 256, INGEST_CHUNK = 16 /* bytes that one item writes */ };
+
+typedef struct IngestSource {
+    uint32_t stride;
+    int flipped;   /* the rows are stored bottom-up */
+    int aligned;   /* every row starts on a multiple of INGEST_CHUNK */
+    int step;      /* 2 for CbCr pairs, else 1 */
+    int component; /* which of a pair */
+    int shift;     /* unused bits below a value */
+} IngestSource;
+
+typedef struct IngestArgs {
+    int row_size, height; /* of the output; bytes and rows */
+    int chunks;           /* in a row of the output, its padding included */
+    int depth;
+    IngestSource first, second; /* for group_y 0 and 1 */
+} IngestArgs;
+
+INLINE int ingest_groups(IngestArgs args)
+{
+    return ceil_div(args.chunks * args.height, INGEST_GROUP);
+}
+
+#endif

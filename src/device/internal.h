@@ -1,0 +1,94 @@
+/* What the vendor-free files of the device layer share. */
+#ifndef FV_DEVICE_INTERNAL_H
+#define FV_DEVICE_INTERNAL_H
+
+#include <pthread.h>
+
+#include "device/backend.h"
+#include "util/common.h"
+#include "util/plane.h"
+
+struct Device {
+    const Backend *backend;
+    Driver *driver;
+    FoveaDeviceInfo info;
+    pthread_mutex_t lock; /* for `queue`, and for finding kernels */
+    Queue *queue;
+};
+
+FoveaStatus fv_device_kernel(Device *device, const char *module, const char *name,
+                             const Kernel **kernel, FoveaError *error);
+/* Runs one command, and waits. */
+FoveaStatus fv_device_run(Device *device, const Command *command, FoveaError *error);
+/* Checks the dialect's arithmetic against the host's. */
+FoveaStatus fv_device_probe(Device *device, FoveaError *error);
+
+/* In the order in which a slot holds them, so that one command zeroes the first two kinds. */
+typedef enum BufferKind {
+    BUFFER_TOTALS,
+    BUFFER_ZEROED,
+    BUFFER_PLANE,
+    BUFFER_SCRATCH,
+    BUFFER_TABLE,   /* one for all slots */
+    BUFFER_HISTORY, /* another slot's plane */
+} BufferKind;
+
+typedef struct PlanBuffer {
+    BufferKind kind;
+    size_t size;
+    void *table;
+    Buffer plane; /* of a history buffer: the same plane at age 0 */
+    int age;
+} PlanBuffer;
+
+typedef struct PlanLaunch {
+    Launch launch; /* owns its `args` */
+    const char *module;
+    bool every_frame;
+} PlanLaunch;
+
+struct Plan {
+    FoveaFormat format;
+    PlanBuffer *buffers; /* indexed by id - 1 */
+    PlanLaunch *launches;
+    int buffer_count, launch_count;
+    Buffer planes[2][3][1 + MAX_HISTORY]; /* by side, plane and age */
+    int history;                          /* the oldest age that is read */
+    Buffer excess;                        /* a uint32_t, set when loading clamps a sample */
+
+    const char *module; /* of the part being written */
+    bool every_frame;
+
+    FoveaStatus status; /* the first thing that went wrong */
+    const char *fault;
+};
+
+/* Whole planes: subsampled chroma rounds up. */
+static inline int stored_width(const FoveaFormat *format, int plane)
+{
+    const int shift = plane ? chroma_shift_x(format) : 0;
+    return (format->width + shift) >> shift;
+}
+
+static inline int stored_height(const FoveaFormat *format, int plane)
+{
+    const int shift = plane ? chroma_shift_y(format) : 0;
+    return (format->height + shift) >> shift;
+}
+
+/* Brings pictures into the input planes of one slot. */
+typedef struct Loader {
+    Device *device;
+    const Plan *plan;
+    const Kernel *ingest;
+    Queue *queue;
+    void *planes[2][3];  /* NULL where the plan reads none */
+    void *staging[2][3]; /* for host planes that cannot be converted in place; made on demand */
+    void *excess;
+} Loader;
+
+FoveaStatus fv_load_pictures(Loader *loader, const FoveaPicture *ref, const FoveaPicture *dis,
+                             FoveaError *error);
+void fv_loader_release(Loader *loader);
+
+#endif
