@@ -1,0 +1,2 @@
+#define VIF_INIT fv_vif_init_avx2
+#include "metrics/vif/x86_filter.h"

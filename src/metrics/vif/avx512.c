@@ -1,0 +1,2 @@
+#define VIF_INIT fv_vif_init_avx512
+#include "metrics/vif/x86_filter.h"

@@ -1,0 +1,32 @@
+/* Ends a file that defines measure_band(): specialises that for each scale and sample size, and
+ * defines VIF_INIT to fill the table with the results. */
+
+static void band_0_8bit(const VifState *state, const VifBand *band, void *scratch, VifSums *sums)
+{
+    measure_band(state, band, scratch, sums, 0, false);
+}
+
+static void band_0_16bit(const VifState *state, const VifBand *band, void *scratch, VifSums *sums)
+{
+    measure_band(state, band, scratch, sums, 0, true);
+}
+
+static void band_1(const VifState *state, const VifBand *band, void *scratch, VifSums *sums)
+{
+    measure_band(state, band, scratch, sums, 1, true);
+}
+
+static void band_2(const VifState *state, const VifBand *band, void *scratch, VifSums *sums)
+{
+    measure_band(state, band, scratch, sums, 2, true);
+}
+
+static void band_3(const VifState *state, const VifBand *band, void *scratch, VifSums *sums)
+{
+    measure_band(state, band, scratch, sums, 3, true);
+}
+
+void VIF_INIT(VifDsp *dsp, int depth)
+{
+    *dsp = (VifDsp){{depth > 8 ? band_0_16bit : band_0_8bit, band_1, band_2, band_3}};
+}

@@ -1,0 +1,87 @@
+/* What the parts of VIF share on the host. */
+#ifndef FV_METRICS_VIF_VIF_H
+#define FV_METRICS_VIF_VIF_H
+
+#include "metrics/metric.h"
+#include "metrics/vif/math.h"
+
+enum {
+    VIF_BAND_ROWS = 16,
+    VIF_WINDOW_ROWS = VIF_BAND_ROWS + 2 * VIF_MAX_RADIUS,
+    VIF_ROW_SLACK = 16,          /* samples that may be written past the end of a halved row */
+    VIF_SIMD_SCRATCH = 48 << 10, /* bytes */
+    VIF_LOG_SEGMENTS = 32,
+};
+
+/* Added to the variance that divides the covariance. */
+#define VIF_EPSILON (65536 * 1e-10)
+
+typedef struct VifLog {
+    uint16_t steps[VIF_LOG_ENTRIES + 1]; /* for vif_log2(); one spare, for 32-bit gathers */
+    /* The same values without a gather: base + trunc(cubic(t)) on each segment of the mantissa,
+     * with t from 1 to 1 + 1 / VIF_LOG_SEGMENTS, less 1, evaluated with fused multiply-adds. */
+    int32_t base[VIF_LOG_SEGMENTS];
+    float cubic[4][VIF_LOG_SEGMENTS];
+} VifLog;
+
+typedef struct VifState {
+    VifLog log;
+    int limits;
+    double squared_limit[VIF_LIMITS];
+    int first_scale; /* that any variant scores */
+} VifState;
+
+/* Up to VIF_BAND_ROWS rows of one scale, from an even row. */
+typedef struct VifBand {
+    int width, rows;
+    int depth;   /* 16 below scale 0 */
+    bool scored; /* if not, it is only halved */
+    /* From the window's radius above the first row to as far below the last, already mirrored, and
+     * one more if `rows` is odd. */
+    const void *ref[VIF_WINDOW_ROWS], *dis[VIF_WINDOW_ROWS];
+    /* Receive rows / 2 rows of the next scale, if there is one. */
+    uint16_t *half_ref[VIF_BAND_ROWS / 2], *half_dis[VIF_BAND_ROWS / 2];
+} VifBand;
+
+/* Adds a band to the sums of its scale, and halves it. */
+typedef void VifBandFn(const VifState *state, const VifBand *band, void *scratch, VifSums *sums);
+
+typedef struct VifDsp {
+    VifBandFn *band[VIF_SCALES];
+} VifDsp;
+
+void fv_vif_init_scalar(VifDsp *dsp, int depth);
+void fv_vif_init_avx2(VifDsp *dsp, int depth);
+void fv_vif_init_avx512(VifDsp *dsp, int depth);
+size_t fv_vif_scalar_scratch(int width);
+
+void fv_vif_init_log(VifLog *log);
+void fv_vif_plan(const Pass *pass, Plan *plan, Buffer totals);
+
+/* mirror(), repeated as often as a tiny scale needs. */
+static inline int vif_reflect(int i, int n)
+{
+    while (n > 1 && (i < 0 || i >= n))
+        i = i < 0 ? -i : 2 * n - 2 - i;
+    return n > 1 ? i : 0;
+}
+
+/* The definition of the channel, for a textured pixel with a positive covariance. */
+static inline VifChannel vif_channel_f64(int32_t ref_variance, int32_t dis_variance,
+                                         int32_t covariance)
+{
+    const double gain = covariance / (ref_variance + VIF_EPSILON);
+    return (VifChannel){
+        .signal = (uint32_t)(gain * gain * ref_variance),
+        .noise = imax((int32_t)(dis_variance - gain * covariance), 0),
+    };
+}
+
+/* Every rounding is monotonic, so limiting the signal is the same as limiting the gain. */
+static inline uint32_t vif_limit_f64(uint32_t signal, int32_t ref_variance, double squared_limit)
+{
+    const double most = squared_limit * ref_variance;
+    return most < signal ? (uint32_t)most : signal;
+}
+
+#endif

@@ -1,0 +1,228 @@
+/* The information in VIF's textured pixels, for AVX2 and AVX-512. They are queued, so that their
+ * divisions and logarithms run on full vectors and in a loop of their own. */
+#include "metrics/vif/vif.h"
+#include "util/x86.h"
+
+enum { QUEUE_BATCH = 128, QUEUE_SIZE = QUEUE_BATCH + VIF_BAND_ROWS * LANES16 + LANES32 };
+
+/* An entry with no reference variance and no covariance adds nothing, and serves as padding. */
+typedef struct Queue {
+    int32_t ref_variance[QUEUE_SIZE], dis_variance[QUEUE_SIZE], covariance[QUEUE_SIZE];
+    int length;
+    int textured; /* entries so far that were not padding */
+} Queue;
+
+ALWAYS_INLINE Vec v_set32(uint32_t value)
+{
+    return V(set1_epi32)((int)value);
+}
+
+/* Stops the compiler from loading a value once for each use. */
+ALWAYS_INLINE Vec in_register(Vec v)
+{
+    __asm__("" : "+v"(v));
+    return v;
+}
+
+#if VEC_BYTES == 64
+
+typedef __mmask16 Mask;
+
+ALWAYS_INLINE Mask greater(Vec a, Vec b)
+{
+    return _mm512_cmpgt_epi32_mask(a, b);
+}
+
+ALWAYS_INLINE Vec keep(Mask mask, Vec v)
+{
+    return _mm512_maskz_mov_epi32(mask, v);
+}
+
+ALWAYS_INLINE int mask_count(Mask mask)
+{
+    return popcount32(mask);
+}
+
+ALWAYS_INLINE Vec v_lane_numbers(void)
+{
+    return _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+}
+
+ALWAYS_INLINE Vec v_repeat128(__m128i v)
+{
+    return _mm512_broadcast_i32x4(v);
+}
+
+ALWAYS_INLINE Vec join_halves(HalfVec low, HalfVec high)
+{
+    return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+
+/* Returns the new length. */
+ALWAYS_INLINE int enqueue(Queue *queue, int at, Mask textured, Vec ref, Vec dis, Vec covariance)
+{
+    /* Merging into the source avoids a false dependency that the zeroing form has on Zen. */
+    v_store(&queue->ref_variance[at], _mm512_mask_compress_epi32(ref, textured, ref));
+    v_store(&queue->dis_variance[at], _mm512_mask_compress_epi32(dis, textured, dis));
+    v_store(&queue->covariance[at], _mm512_mask_compress_epi32(covariance, textured, covariance));
+    return at + mask_count(textured);
+}
+
+ALWAYS_INLINE VecF look_up(const void *table, Vec segment)
+{
+    const float *entries = table;
+    return _mm512_permutex2var_ps(_mm512_loadu_ps(entries), segment, _mm512_loadu_ps(entries + 16));
+}
+
+/* vif_log2() + 127 * VIF_LOG_ONE */
+ALWAYS_INLINE Vec logarithm(const VifLog *log, Vec v)
+{
+    const Vec bits =
+        _mm512_castps_si512(_mm512_cvt_roundepi32_ps(v, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC));
+    const Vec segment = _mm512_srli_epi32(bits, 18);
+    const VecF one = _mm512_set1_ps(1);
+    const Vec rest = (bits & v_set32(0x3ff00)) | _mm512_castps_si512(one);
+    const VecF t = _mm512_sub_ps(_mm512_castsi512_ps(rest), one);
+    VecF value = look_up(log->cubic[3], segment);
+    UNROLL
+    for (int i = 2; i >= 0; i--)
+        value = _mm512_fmadd_ps(value, t, look_up(log->cubic[i], segment));
+    const Vec base = _mm512_castps_si512(look_up(log->base, segment));
+    const Vec whole = (_mm512_srli_epi32(bits, 12) & v_set32(-VIF_LOG_ONE)) | base;
+    return _mm512_add_epi32(whole, _mm512_cvttps_epi32(value));
+}
+
+#else
+
+typedef Vec Mask;
+
+ALWAYS_INLINE Mask greater(Vec a, Vec b)
+{
+    return _mm256_cmpgt_epi32(a, b);
+}
+
+ALWAYS_INLINE Vec keep(Mask mask, Vec v)
+{
+    return _mm256_and_si256(mask, v);
+}
+
+ALWAYS_INLINE int mask_count(Mask mask)
+{
+    return popcount32(_mm256_movemask_ps(_mm256_castsi256_ps(mask)));
+}
+
+ALWAYS_INLINE Vec v_lane_numbers(void)
+{
+    return _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+}
+
+ALWAYS_INLINE Vec v_repeat128(__m128i v)
+{
+    return _mm256_broadcastsi128_si256(v);
+}
+
+ALWAYS_INLINE Vec join_halves(HalfVec low, HalfVec high)
+{
+    return _mm256_set_m128i(high, low);
+}
+
+/* Without an instruction that compresses, flat pixels become padding. */
+ALWAYS_INLINE int enqueue(Queue *queue, int at, Mask textured, Vec ref, Vec dis, Vec covariance)
+{
+    v_store(&queue->ref_variance[at], keep(textured, ref));
+    v_store(&queue->dis_variance[at], dis);
+    v_store(&queue->covariance[at], keep(textured, covariance));
+    return at + LANES32;
+}
+
+/* vif_log2() + 127 * VIF_LOG_ONE */
+ALWAYS_INLINE Vec logarithm(const VifLog *log, Vec v)
+{
+    /* With the 17th bit cleared, the conversion cannot round into the leading 16. */
+    const Vec cleared = _mm256_andnot_si256(_mm256_srli_epi32(v, 16), v);
+    const Vec bits = _mm256_castps_si256(_mm256_cvtepi32_ps(cleared));
+    const Vec index = _mm256_srli_epi32(bits, 11) & v_set32(VIF_LOG_ENTRIES - 1);
+    const Vec entry = _mm256_i32gather_epi32((const int *)log->steps, index, 2) & v_set32(0xffff);
+    const Vec place = _mm256_srli_epi32(bits, 8) & v_set32(7);
+    return _mm256_add_epi32(_mm256_srli_epi32(bits, 12) & v_set32(-VIF_LOG_ONE),
+                            _mm256_srli_epi32(_mm256_add_epi32(entry, place), 3));
+}
+
+#endif
+
+ALWAYS_INLINE VecD load_f64(const int32_t *from)
+{
+    return V(cvtepi32_pd)(v_load_half(from));
+}
+
+/* Replaces the distorted variance by the channel's noise, with the eye's, and the covariance by
+ * the signal: vif_channel_f64(), or no signal where that does not apply. */
+ALWAYS_INLINE void split_channel(Queue *queue, int at)
+{
+    HalfVec signals[2], noises[2];
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        const VecD ref = load_f64(&queue->ref_variance[at + i * LANES64]);
+        const VecD dis = load_f64(&queue->dis_variance[at + i * LANES64]);
+        const VecD covariance = load_f64(&queue->covariance[at + i * LANES64]);
+        const VecD gain = V(div_pd)(covariance, V(add_pd)(ref, V(set1_pd)(VIF_EPSILON)));
+        signals[i] = V(cvttpd_epi32)(V(mul_pd)(V(mul_pd)(gain, gain), ref));
+        noises[i] = V(cvttpd_epi32)(V(sub_pd)(dis, V(mul_pd)(gain, covariance)));
+    }
+    const Vec zero = V_SI(setzero)(), noise = V(max_epi32)(join_halves(noises[0], noises[1]), zero);
+    const Vec least =
+        V(min_epi32)(v_load(&queue->dis_variance[at]), v_load(&queue->covariance[at]));
+    v_store(&queue->dis_variance[at], V(add_epi32)(noise, v_set32(VIF_NOISE)));
+    v_store(&queue->covariance[at],
+            keep(greater(least, zero), join_halves(signals[0], signals[1])));
+}
+
+/* vif_limit_f64(). A product out of range converts to 2^31, which is above every signal. */
+ALWAYS_INLINE Vec limit_signal(const Queue *queue, int at, double squared_limit)
+{
+    const int32_t *ref = &queue->ref_variance[at];
+    const Vec signal = v_load(&queue->covariance[at]);
+    if (squared_limit == 1)
+        return V(min_epu32)(signal, v_load(ref));
+    const VecD limit = V(set1_pd)(squared_limit);
+    return V(min_epu32)(signal,
+                        join_halves(V(cvttpd_epi32)(V(mul_pd)(limit, load_f64(ref))),
+                                    V(cvttpd_epi32)(V(mul_pd)(limit, load_f64(ref + LANES64)))));
+}
+
+ALWAYS_INLINE uint64_t sum_lanes(Vec v)
+{
+    return v_sum64(v_add_widening(V_SI(setzero)(), v));
+}
+
+NOINLINE void drain(const VifState *state, Queue *queue, VifSums *sums)
+{
+    const VifLog *log = &state->log;
+    const int length = queue->length;
+    const Vec zero = V_SI(setzero)();
+    v_store(&queue->ref_variance[length], zero);
+    v_store(&queue->dis_variance[length], zero);
+    v_store(&queue->covariance[length], zero);
+
+    Vec reference = zero, noise = zero;
+    for (int at = 0; at < length; at += LANES32) {
+        split_channel(queue, at);
+        const Vec variance = V(add_epi32)(v_load(&queue->ref_variance[at]), v_set32(VIF_NOISE));
+        reference = V(add_epi32)(reference, logarithm(log, variance));
+    }
+    for (int at = 0; at < length; at += LANES32)
+        noise = V(add_epi32)(noise, logarithm(log, v_load(&queue->dis_variance[at])));
+    sums->reference +=
+        sum_lanes(reference) - align_up(length, LANES32) * (127 + VIF_NOISE_BITS) * VIF_LOG_ONE;
+
+    for (int i = 0; i < state->limits; i++) {
+        Vec total = zero;
+        for (int at = 0; at < length; at += LANES32) {
+            const Vec signal = limit_signal(queue, at, state->squared_limit[i]);
+            const Vec variance = V(add_epi32)(signal, v_load(&queue->dis_variance[at]));
+            total = V(add_epi32)(total, logarithm(log, variance));
+        }
+        sums->distorted[i] += sum_lanes(V(sub_epi32)(total, noise));
+    }
+    queue->length = 0;
+}
