@@ -29,6 +29,7 @@ typedef enum FoveaStatus {
     FOVEA_ERR_DEVICE = -6,      /* a GPU is missing or has failed */
     FOVEA_ERR_NOT_FOUND = -7,   /* no such model, metric or score */
     FOVEA_ERR_STATE = -8,       /* a call out of order */
+    FOVEA_ERR_CANCELLED = -9,   /* stopped at the caller's request */
 } FoveaStatus;
 
 /* Receives the reason for a failure. Wherever one is asked for, NULL is allowed. */

@@ -1,0 +1,79 @@
+#include "console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 24 };
+static const double redraw_seconds = 0.1;
+
+void print_text(FILE *out, const char *text)
+{
+    for (; *text; text++)
+        fputc((unsigned char)*text < ' ' || *text == 0x7F ? '?' : *text, out);
+}
+
+void print_error(const char *message)
+{
+    fputs("fovea: ", stderr);
+    print_text(stderr, message);
+    fputc('\n', stderr);
+}
+
+void console_clear_progress(Console *console)
+{
+    flockfile(stderr);
+    if (console->bar_visible)
+        fputs("\r\033[K", stderr);
+    console->bar_visible = false;
+    fflush(stderr);
+    funlockfile(stderr);
+}
+
+void console_warning(void *opaque, const FoveaWarning *warning)
+{
+    Console *console = opaque;
+    flockfile(stderr);
+    console_clear_progress(console);
+    console->warnings++;
+    fputs("fovea: warning: ", stderr);
+    print_text(stderr, warning->message);
+    fprintf(stderr, " [%s]\n", warning->code);
+    funlockfile(stderr);
+}
+
+static void describe_progress(char *line, size_t size, const FoveaProgress *progress)
+{
+    const long long done = progress->frames, total = progress->expected_frames;
+    const double fps = progress->seconds > 0 ? (double)done / progress->seconds : 0;
+    if (done > total || fps == 0) {
+        snprintf(line, size, "%lld frames  %.1f fps", done, fps);
+        return;
+    }
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < done * BAR_WIDTH / total ? '#' : '-';
+    const long long left = (long long)((double)(total - done) / fps);
+    snprintf(line, size, "[%s] %lld/%lld  %.1f fps  %lld:%02lld:%02lld left", bar, done, total, fps,
+             left / 3600, left / 60 % 60, left % 60);
+}
+
+bool console_progress(void *opaque, const FoveaProgress *progress)
+{
+    Console *console = opaque;
+    if (!console->show_progress ||
+        (progress->frames > 1 && progress->seconds < console->drawn_at + redraw_seconds))
+        return true;
+    console->drawn_at = progress->seconds;
+    char line[160];
+    describe_progress(line, sizeof(line), progress);
+    /* A line that wraps cannot be redrawn in place. */
+    struct winsize window;
+    const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col;
+
+    flockfile(stderr);
+    fprintf(stderr, "\r%.*s\033[K", known ? window.ws_col - 1 : 79, line);
+    console->bar_visible = true;
+    fflush(stderr);
+    funlockfile(stderr);
+    return true;
+}

@@ -1,0 +1,30 @@
+/* What the fovea command shows to people. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include <stdio.h>
+
+#include "setup.h"
+
+/* The state of stderr, whose lock guards it. Starts zeroed, apart from `show_progress`. */
+typedef struct Console {
+    bool show_progress, bar_visible;
+    double drawn_at;
+    int warnings;
+} Console;
+
+/* Callbacks whose opaque pointer is a Console. */
+void console_warning(void *opaque, const FoveaWarning *warning);
+bool console_progress(void *opaque, const FoveaProgress *progress);
+void console_clear_progress(Console *console);
+
+/* Prints a user's text with its control characters, which could steer a terminal, as "?". */
+void print_text(FILE *out, const char *text);
+void print_error(const char *message);
+
+void print_help(void);
+/* `topic` is models, metrics, options, devices, a metric's name, or NULL for the first four. */
+bool print_list(const char *topic, FoveaError *error);
+void print_summary(FILE *out, const Scoring *scoring, bool incomplete);
+
+#endif

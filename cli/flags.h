@@ -1,0 +1,40 @@
+/* libvmaf's flags and ours. The parser only records what was said: defaults that differ from one
+ * command to another, and all printing, are left to the caller. */
+#ifndef CLI_FLAGS_H
+#define CLI_FLAGS_H
+
+#include <fovea/report.h>
+
+#include "request.h"
+
+enum { MAX_OUTPUTS = 16, MAX_THREADS = 1024 };
+
+typedef enum Action { ACTION_SCORE, ACTION_HELP, ACTION_VERSION, ACTION_LIST } Action;
+
+typedef struct Flags {
+    Action action;
+    const char *list_topic; /* NULL for all */
+    const char *stray_word; /* the first that belongs to no flag */
+
+    FoveaInput reference, distorted;
+    int64_t frame_limit;
+
+    Request request;
+    bool no_prediction;
+    FoveaParams context; /* `threads` is 0 only without --threads */
+    char forbidden_backends[64];
+
+    const char *outputs[MAX_OUTPUTS];
+    int output_count;
+    bool format_given;
+    FoveaReportFormat format;
+    int precision;
+    bool quiet, strict;
+} Flags;
+
+/* False for a usage error. Either way `flags` points into `argv` and into itself, and needs
+ * flags_free(). */
+bool flags_parse(Flags *flags, int argc, char **argv, FoveaError *error);
+void flags_free(Flags *flags);
+
+#endif

@@ -1,0 +1,192 @@
+/* The fovea command. */
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "console.h"
+
+typedef enum Exit { EXIT_OK, EXIT_USAGE, EXIT_FAILED, EXIT_GATE } Exit;
+
+static _Atomic(FoveaJob *) running_job;
+static atomic_int caught_signal;
+static atomic_llong caught_at;
+
+static void die_by(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* The first signal ends the job in good order. One that follows at once is its echo, as from
+ * timeout(1), which signals both the process and its group; a later one ends the process. */
+static void on_signal(int number)
+{
+    const long long now = time(NULL);
+    long long first = 0;
+    if (!atomic_compare_exchange_strong(&caught_at, &first, now) && now > first + 1)
+        die_by(number);
+    caught_signal = number;
+    FoveaJob *job = running_job;
+    if (job)
+        fovea_job_cancel(job);
+}
+
+static void catch_signal(int number)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, old;
+    sigemptyset(&action.sa_mask);
+    if (sigaction(number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
+static bool logs_to_stdout(const Flags *flags)
+{
+    struct stat out, log;
+    for (int i = 0; i < flags->output_count; i++)
+        if (strcmp(flags->outputs[i], "-") == 0 ||
+            (strcmp(flags->outputs[i], "/dev/null") != 0 && fstat(STDOUT_FILENO, &out) == 0 &&
+             stat(flags->outputs[i], &log) == 0 && out.st_dev == log.st_dev &&
+             out.st_ino == log.st_ino))
+            return true;
+    return false;
+}
+
+/* A flag overrides the extension of a single log. Several logs would all come out alike, so there
+ * it only stands in for extensions that name no format. */
+static FoveaReportFormat log_format(const Flags *flags, const char *path)
+{
+    FoveaReportFormat format = flags->format;
+    if (!flags->format_given || flags->output_count > 1)
+        fovea_report_format(path, &format);
+    return format;
+}
+
+/* One log's failure does not cost the others. */
+static bool save_logs(const Scoring *scoring, const char *incomplete)
+{
+    const Flags *flags = scoring->flags;
+    const FoveaRun run = {
+        .struct_size = sizeof(run),
+        .context = scoring->ctx,
+        .reference = fovea_job_reference(scoring->job),
+        .distorted = fovea_job_encode(scoring->job, 0),
+        .models = scoring->models,
+        .model_count = scoring->model_count,
+    };
+    FoveaReportParams params = scoring_report_params(scoring);
+    params.run = &run;
+    params.incomplete = incomplete;
+    bool saved = true;
+    for (int i = 0; i < flags->output_count; i++) {
+        FoveaError error;
+        params.format = log_format(flags, flags->outputs[i]);
+        if (fovea_report_save(fovea_scores(scoring->ctx), &params, flags->outputs[i], &error) < 0) {
+            print_error(error.message);
+            saved = false;
+        }
+    }
+    return saved;
+}
+
+static Exit run(const Scoring *scoring, Console *console)
+{
+    const Flags *flags = scoring->flags;
+    FoveaError error;
+    running_job = scoring->job;
+    catch_signal(SIGINT);
+    catch_signal(SIGTERM);
+    const bool complete = fovea_job_run(scoring->job, &error) == FOVEA_OK;
+    running_job = NULL;
+    console_clear_progress(console);
+    if (!complete)
+        print_error(error.message);
+    if (!fovea_scores_frames(fovea_scores(scoring->ctx)) && !complete)
+        return EXIT_FAILED;
+
+    FILE *summary = logs_to_stdout(flags) ? stderr : stdout;
+    const bool saved = save_logs(scoring, complete ? NULL : error.message);
+    if (!flags->quiet)
+        print_summary(summary, scoring, !complete);
+    if (!complete || !saved)
+        return EXIT_FAILED;
+    if (flags->strict && console->warnings) {
+        print_error("--strict allows no warnings");
+        return EXIT_GATE;
+    }
+    return EXIT_OK;
+}
+
+static Exit usage_error(const FoveaError *error)
+{
+    print_error(error->message);
+    fputs("Run 'fovea --help' for the flags.\n", stderr);
+    return EXIT_USAGE;
+}
+
+static Exit score(Flags *flags)
+{
+    FoveaError error;
+    if (flags->format_given && !flags->output_count)
+        flags->outputs[flags->output_count++] = "-";
+    if (!outputs_are_distinct(flags, &error))
+        return usage_error(&error);
+
+    static Console console;
+    console.show_progress = !flags->quiet && isatty(STDERR_FILENO);
+    flags->context.on_warning = console_warning;
+    flags->context.opaque = &console;
+    Scoring scoring = {.flags = flags};
+    Exit status = EXIT_FAILED;
+    if (scoring_open(&scoring, console_progress, &console, &error))
+        status = run(&scoring, &console);
+    else
+        print_error(error.message);
+    scoring_close(&scoring);
+    return status;
+}
+
+static Exit act(Flags *flags, int argc, char **argv)
+{
+    FoveaError error;
+    const bool parsed = flags_parse(flags, argc, argv, &error);
+    if (parsed && flags->stray_word)
+        fail(&error, "'%s' belongs to no flag", flags->stray_word);
+    if (!parsed || flags->stray_word)
+        return usage_error(&error);
+    switch (flags->action) {
+    case ACTION_HELP:
+        print_help();
+        return EXIT_OK;
+    case ACTION_VERSION:
+        puts(fovea_version());
+        return EXIT_OK;
+    case ACTION_LIST:
+        return print_list(flags->list_topic, &error) ? EXIT_OK : usage_error(&error);
+    default:
+        return score(flags);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe and a file-size limit become write errors, which get a message. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+
+    static Flags flags;
+    Exit status = act(&flags, argc, argv);
+    flags_free(&flags);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "fovea: standard output: cannot write: %s\n", strerror(errno));
+        status = EXIT_FAILED;
+    }
+    /* A shell stops its script or loop only if it sees that the signal was fatal. */
+    if (caught_signal)
+        die_by(caught_signal);
+    return (int)status;
+}

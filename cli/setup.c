@@ -1,0 +1,117 @@
+#include "setup.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* `standard` is the descriptor that "-" stands for. */
+static bool find_file(const char *path, int standard, struct stat *file)
+{
+    return path && (strcmp(path, "-") == 0 ? fstat(standard, file) : stat(path, file)) == 0;
+}
+
+/* Whether the log at `output` would land on the regular file at `path`. */
+static bool overwrites(const char *output, const char *path, int standard)
+{
+    struct stat a, b;
+    return find_file(output, STDOUT_FILENO, &a) && find_file(path, standard, &b) &&
+           S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool outputs_are_distinct(const Flags *flags, FoveaError *error)
+{
+    for (int i = 0; i < flags->output_count; i++) {
+        const char *output = flags->outputs[i];
+        bool is_input = overwrites(output, flags->reference.path, STDIN_FILENO) ||
+                        overwrites(output, flags->distorted.path, STDIN_FILENO);
+        for (int m = 0; m < flags->request.model_count; m++)
+            is_input |= overwrites(output, flags->request.models[m].params.path, -1);
+        if (is_input)
+            return fail(error, "%s: is also an input, which the log would overwrite", output);
+        for (int earlier = 0; earlier < i; earlier++)
+            if (strcmp(output, flags->outputs[earlier]) == 0 ||
+                overwrites(output, flags->outputs[earlier], STDOUT_FILENO))
+                return fail(error, "%s: is given for two logs", output);
+    }
+    return true;
+}
+
+static bool load_model(Scoring *scoring, const ModelRequest *request, FoveaError *error)
+{
+    FoveaModel **model = &scoring->models[scoring->model_count];
+    if (fovea_model_open(model, &request->params, error) < 0)
+        return false;
+    scoring->model_count++;
+    for (int i = 0; i < request->overload_count; i++) {
+        const Overload *overload = &request->overloads[i];
+        if (fovea_model_overload(*model, overload->metric, overload->key, overload->value) < 0)
+            return fail(error, "%s: cannot set %s.%s", fovea_model_info(*model)->label,
+                        overload->metric, overload->key);
+    }
+    return true;
+}
+
+static bool add_requests(const Scoring *scoring, FoveaError *error)
+{
+    const Flags *flags = scoring->flags;
+    FoveaContext *ctx = scoring->ctx;
+    FoveaStatus status = FOVEA_OK;
+    for (int i = 0; i < scoring->model_count && status >= 0; i++)
+        status = flags->no_prediction ? fovea_add_model_features(ctx, scoring->models[i])
+                                      : fovea_add_model(ctx, scoring->models[i]);
+    for (int i = 0; i < flags->request.metric_count && status >= 0; i++) {
+        const MetricRequest *metric = &flags->request.metrics[i];
+        status = fovea_add_metric(ctx, metric->name, metric->options, (size_t)metric->option_count);
+    }
+    return status >= 0 || fail(error, "%s", fovea_error(ctx));
+}
+
+bool scoring_open(Scoring *scoring, FoveaProgressCallback on_progress, void *opaque,
+                  FoveaError *error)
+{
+    const Flags *flags = scoring->flags;
+    for (int i = 0; i < flags->output_count; i++)
+        if (fovea_report_check(flags->outputs[i], error) < 0)
+            return false;
+    for (int i = 0; i < flags->request.model_count; i++)
+        if (!load_model(scoring, &flags->request.models[i], error))
+            return false;
+
+    const FoveaInput *encodes[] = {&flags->distorted};
+    const FoveaJobParams params = {
+        .struct_size = sizeof(params),
+        .reference = &flags->reference,
+        .encodes = encodes,
+        .encode_count = COUNT(encodes),
+        .context = &flags->context,
+        .frame_limit = flags->frame_limit,
+        .match_depth = flags->request.match_depth,
+        .on_progress = on_progress,
+        .opaque = opaque,
+    };
+    if (fovea_job_open(&scoring->job, &params, error) < 0)
+        return false;
+    scoring->ctx = fovea_job_context(scoring->job, 0);
+    return add_requests(scoring, error);
+}
+
+void scoring_close(Scoring *scoring)
+{
+    fovea_job_close(&scoring->job);
+    while (scoring->model_count)
+        fovea_model_close(&scoring->models[--scoring->model_count]);
+}
+
+FoveaReportParams scoring_report_params(const Scoring *scoring)
+{
+    const FoveaProgress *progress = fovea_job_progress(scoring->job);
+    const FoveaFormat *format = fovea_job_format(scoring->job);
+    return (FoveaReportParams){
+        .struct_size = sizeof(FoveaReportParams),
+        .format = scoring->flags->format,
+        .precision = scoring->flags->precision,
+        .width = format->width,
+        .height = format->height,
+        .fps = progress->seconds > 0 ? (double)progress->frames / progress->seconds : 0,
+    };
+}

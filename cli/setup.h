@@ -1,0 +1,28 @@
+/* From flags to a job that is ready to run, and from its scores to logs. Nothing here prints. */
+#ifndef CLI_SETUP_H
+#define CLI_SETUP_H
+
+#include "flags.h"
+
+/* Starts zeroed, apart from `flags`. */
+typedef struct Scoring {
+    const Flags *flags;
+    FoveaModel *models[MAX_MODELS];
+    int model_count;
+    FoveaJob *job;
+    FoveaContext *ctx; /* the job's */
+} Scoring;
+
+/* False if a log would replace an input, a model or another log. */
+bool outputs_are_distinct(const Flags *flags, FoveaError *error);
+
+/* Checks the logs' paths, loads the models and opens the inputs. It needs scoring_close() even if
+ * it fails. */
+bool scoring_open(Scoring *scoring, FoveaProgressCallback on_progress, void *opaque,
+                  FoveaError *error);
+void scoring_close(Scoring *scoring);
+
+/* A log's parameters after the run, without `run` and `incomplete`. */
+FoveaReportParams scoring_report_params(const Scoring *scoring);
+
+#endif

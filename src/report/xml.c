@@ -1,0 +1,89 @@
+#include "report/report.h"
+
+/* Scores are attributes, and XML has no escapes in names. So a byte that a name cannot hold is
+ * written as _xHHHH_, as in SQL/XML; so is the first one of a name that is taken or reserved. */
+static void put_label(Writer *out, const char *name)
+{
+    const bool reserved = strcmp(name, "frameNum") == 0 || strcmp(name, "xmlns") == 0;
+    put(out, *name ? " " : " _x0000_");
+    for (const char *at = name; *at; at++) {
+        const char c = *at;
+        const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+        const bool underscore = c == '_' && strncmp(at, "_x00", 4) != 0;
+        const bool inner = (c >= '0' && c <= '9') || c == '.' || c == '-';
+        if (at == name ? (letter || underscore) && !reserved : letter || underscore || inner)
+            fv_put_bytes(out, at, 1);
+        else
+            fv_put_format(out, "_x%04X_", (unsigned char)c);
+    }
+    put(out, "=\"");
+}
+
+static void put_attribute(Writer *out, const char *name, double value)
+{
+    put_label(out, name);
+    fv_put_score(out, value);
+    put(out, "\"");
+}
+
+static void put_frames(Report *report)
+{
+    Writer *out = &report->out;
+    put(out, "  <frames>\n");
+    while (fv_report_next_row(report)) {
+        put(out, "    <frame frameNum=\"");
+        fv_put_index(out, report->frame);
+        put(out, "\"");
+        for (int c = 0; c < report->column_count; c++) {
+            const Column *column = &report->columns[c];
+            if (!column->present)
+                continue;
+            fv_put_bytes(out, column->label, column->label_size);
+            fv_put_score(out, column->value);
+            put(out, "\"");
+        }
+        put(out, " />\n");
+    }
+    put(out, "  </frames>\n");
+}
+
+static void put_pooled(Report *report)
+{
+    Writer *out = &report->out;
+    double value;
+    put(out, "  <pooled_metrics>\n");
+    for (int c = 0; c < report->column_count; c++) {
+        put(out, "    <metric name=\"");
+        fv_put_text(out, report->columns[c].name, ESCAPE_XML);
+        put(out, "\"");
+        for (int m = 0; m <= LAST_LOGGED_POOLING && fv_report_pool(report, c, m, &value); m++)
+            put_attribute(out, fovea_pooling_name((FoveaPooling)m), value);
+        put(out, " />\n");
+    }
+    put(out, "  </pooled_metrics>\n  <aggregate_metrics");
+    const char *name;
+    for (int i = 0; (name = fovea_scores_aggregate(report->scores, i, &value)); i++)
+        put_attribute(out, name, value);
+    put(out, " />\n");
+}
+
+static void write_xml(Report *report)
+{
+    Writer *out = &report->out;
+    const FoveaReportParams *params = &report->params;
+    put(out, "<VMAF version=\"");
+    fv_put_text(out, params->version, ESCAPE_XML);
+    fv_put_format(out, "\">\n  <params qualityWidth=\"%d\" qualityHeight=\"%d\" />\n",
+                  params->width, params->height);
+    fv_put_format(out, "  <fyi fps=\"%.2f\" />\n", params->fps);
+    if (params->incomplete) {
+        put(out, "  <incomplete reason=\"");
+        fv_put_text(out, params->incomplete, ESCAPE_XML);
+        put(out, "\" />\n");
+    }
+    put_frames(report);
+    put_pooled(report);
+    put(out, "</VMAF>\n");
+}
+
+const ReportFormat fv_xml_report = {"xml", put_label, write_xml};
