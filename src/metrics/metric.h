@@ -98,7 +98,8 @@ typedef struct Metric {
     size_t memory_size;
     FoveaStatus (*finish)(const Pass *pass, void *memory, int64_t frame, const void *totals,
                           Sink *sink);
-    /* Optional. Emits what is left after the last of `frames` frames, of which there is one or more. */
+    /* Optional. Emits what is left after the last of `frames` frames, of which there is one or
+     * more. */
     FoveaStatus (*flush)(const Pass *pass, void *memory, int64_t frames, Sink *sink);
 
     /* For the device self-test and the test suite: option sets, as "key=value:key=value", that

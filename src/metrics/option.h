@@ -19,7 +19,7 @@ typedef struct Option {
     const char *suffix; /* stands for it in output names; NULL if it never changes a name */
     double initial, min, max;
     const char *const *choices; /* ends with NULL */
-    bool adds_outputs;          /* a boolean that switches outputs on and changes no value */
+    bool adds_outputs; /* a boolean or a path that switches outputs on and changes no value */
     const char *help;
 } Option;
 
@@ -51,7 +51,7 @@ void fv_options_suffix(const Option *table, const void *values, char *suffix, si
 bool fv_options_all_set(const Option *table, const void *values, const char *names);
 /* The first option by which two sets give different values, or NULL. */
 const Option *fv_options_conflict(const Option *table, const void *a, const void *b);
-/* Switches on in `into` the outputs that `from` asks for. */
-void fv_options_merge(const Option *table, void *into, const void *from);
+/* Switches on in `into` the outputs that `from` asks for, taking its text if need be. */
+void fv_options_merge(const Option *table, void *into, void *from);
 
 #endif

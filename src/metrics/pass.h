@@ -1,0 +1,24 @@
+/* The life of option sets and passes, for those who run metrics. */
+#ifndef FV_METRICS_PASS_H
+#define FV_METRICS_PASS_H
+
+#include "metrics/metric.h"
+
+/* A metric's options struct at its defaults; NULL if memory runs out. */
+void *fv_options_create(const Metric *metric);
+void fv_options_destroy(const Metric *metric, void *options);
+/* The options struct for one of the metric's `samples`. */
+FoveaStatus fv_options_from_sample(const Metric *metric, const char *sample, void **options,
+                                   FoveaError *error);
+
+/* Takes a pass with only its format and options set. Close it even if this fails. */
+FoveaStatus fv_pass_open(const Metric *metric, Pass *pass, unsigned cpu_flags, FoveaError *error);
+void fv_pass_close(const Metric *metric, Pass *pass);
+
+/* Whether `options` can join a pass as one more variant. */
+bool fv_pass_accepts(const Metric *metric, const Pass *pass, const void *options);
+
+/* The smallest width and height for the metric's kernels; 0 if it has none. */
+int fv_device_min_side(const Metric *metric);
+
+#endif
