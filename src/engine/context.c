@@ -1,0 +1,233 @@
+/* The context's life, and the calls that feed and read it. */
+#include "engine/context.h"
+
+#include <string.h>
+
+#include "engine/picture.h"
+#include "engine/pipeline.h"
+#include "util/text.h"
+
+static FoveaStatus read_params(FoveaParams *params, const FoveaParams *given, FoveaError *error)
+{
+    *params = (FoveaParams)FOVEA_PARAMS_INIT;
+    if (given && !fv_copy_struct(params, given, 0))
+        return fv_fail(error, FOVEA_ERR_ARGUMENT,
+                       "the parameters must start from FOVEA_PARAMS_INIT");
+    if (!params->backend)
+        params->backend = "auto";
+    if (!fv_has_word("auto cpu scalar", params->backend) && !fv_is_device_backend(params->backend))
+        return fv_fail(error, FOVEA_ERR_ARGUMENT, "there is no back end \"%.80s\"",
+                       params->backend);
+    if (params->threads < 0 || params->device < 0)
+        return fv_fail(error, FOVEA_ERR_ARGUMENT, "the thread count or device index is negative");
+
+    if (!params->threads)
+        params->threads = fv_cpu_cores();
+    if (params->threads > MAX_THREADS)
+        params->threads = MAX_THREADS;
+    if (!params->subsample)
+        params->subsample = 1;
+    return FOVEA_OK;
+}
+
+FoveaStatus fovea_open(FoveaContext **context, const FoveaParams *given, FoveaError *error)
+{
+    FoveaParams params;
+    *context = NULL;
+    TRY(read_params(&params, given, error));
+    FoveaContext *ctx = calloc(1, sizeof(*ctx));
+    if (!ctx)
+        return fv_no_memory(error);
+
+    fv_format(ctx->backend, sizeof(ctx->backend), "%s", params.backend);
+    if (params.forbidden_backends)
+        fv_format(ctx->forbidden_backends, sizeof(ctx->forbidden_backends), "%s",
+                  params.forbidden_backends);
+    params.backend = params.forbidden_backends = NULL;
+    ctx->params = params;
+    ctx->cpu_flags = strcmp(ctx->backend, "scalar") == 0 ? 0 : fv_cpu_flags(params.cpu_mask);
+    fv_warnings_init(&ctx->warnings, params.on_warning, params.opaque);
+
+    if (!(ctx->scores = fovea_scores_create(params.subsample)) ||
+        !(ctx->hidden_scores = fovea_scores_create(params.subsample))) {
+        fovea_close(&ctx);
+        return fv_no_memory(error);
+    }
+    *context = ctx;
+    return FOVEA_OK;
+}
+
+void fovea_close(FoveaContext **context)
+{
+    FoveaContext *ctx = context ? *context : NULL;
+    if (!ctx)
+        return;
+    fv_pipeline_destroy(ctx);
+    fv_pool_free(&ctx->pool);
+    if (ctx->plan)
+        fv_plan_destroy(&ctx->plan);
+    if (ctx->device)
+        fv_device_close(&ctx->device);
+
+    for (int i = 0; i < ctx->meter_count; i++) {
+        fv_pass_close(ctx->meters[i].metric, &ctx->meters[i].pass);
+        free(ctx->meters[i].memory);
+    }
+    for (int i = 0; i < ctx->instance_count; i++) {
+        fv_options_destroy(ctx->instances[i].metric, ctx->instances[i].options);
+        free(ctx->instances[i].columns);
+    }
+    for (int i = 0; i < ctx->predictor_count; i++) {
+        fovea_model_close(&ctx->predictors[i].model);
+        free(ctx->predictors[i].columns);
+        free(ctx->predictors[i].outputs);
+    }
+    free(ctx->meters);
+    free(ctx->instances);
+    free(ctx->predictors);
+    fovea_scores_destroy(&ctx->scores);
+    fovea_scores_destroy(&ctx->hidden_scores);
+    fv_warnings_free(&ctx->warnings);
+    free(ctx);
+    *context = NULL;
+}
+
+const char *fovea_error(const FoveaContext *ctx)
+{
+    return ctx->error.message;
+}
+
+FoveaStatus fv_settle(FoveaContext *ctx, FoveaStatus status)
+{
+    if (status < 0) {
+        ctx->phase = PHASE_FAILED;
+        ctx->failure = status;
+    }
+    return status;
+}
+
+static FoveaStatus check_open(FoveaContext *ctx)
+{
+    if (ctx->phase == PHASE_FLUSHED)
+        return fv_fail(&ctx->error, FOVEA_ERR_STATE, "the clip has already ended");
+    return ctx->phase == PHASE_FAILED ? ctx->failure : FOVEA_OK;
+}
+
+FoveaStatus fovea_picture_get(FoveaContext *ctx, FoveaMemory memory, FoveaPicture *picture)
+{
+    /* Any thread may be here, so the context's error text is left alone. */
+    if (!ctx->pool.planes)
+        return FOVEA_ERR_STATE;
+    FoveaPicture made;
+    TRY(fv_pool_get(&ctx->pool, memory, &made, NULL));
+    if (picture->struct_size < sizeof(made))
+        picture->struct_size = sizeof(made);
+    fv_copy_struct(picture, &made, 0);
+    return FOVEA_OK;
+}
+
+FoveaStatus fovea_picture_upload(FoveaContext *ctx, const FoveaPicture *device,
+                                 const FoveaPicture *host)
+{
+    if (!ctx->device)
+        return fv_fail(&ctx->error, FOVEA_ERR_STATE, "no device is in use");
+    FoveaPicture to, from;
+    TRY(fv_picture_import(&to, device, &ctx->format, ctx->planes, "device", &ctx->error));
+    TRY(fv_picture_import(&from, host, &ctx->format, ctx->planes, "host", &ctx->error));
+    if (to.memory != FOVEA_MEMORY_DEVICE || from.memory != FOVEA_MEMORY_HOST ||
+        to.packing != from.packing)
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT,
+                       "an upload goes from the host to the device, in one packing");
+
+    for (int plane = 0; plane < ctx->planes && fv_picture_row_size(&to, plane); plane++)
+        TRY(fv_device_copy(ctx->device, (Rows){to.memory, to.data[plane], to.stride[plane]},
+                           (Rows){from.memory, from.data[plane], from.stride[plane]},
+                           fv_picture_row_size(&to, plane), fovea_plane_height(&to.format, plane),
+                           &ctx->error));
+    return FOVEA_OK;
+}
+
+static FoveaStatus send(FoveaContext *ctx, const FoveaPicture *reference,
+                        const FoveaPicture *distorted, bool wait)
+{
+    FoveaPicture pair[2];
+    TRY(check_open(ctx));
+    if (ctx->phase == PHASE_SETUP) {
+        TRY(fv_picture_import(&pair[SIDE_REF], reference, NULL, 0, "reference", &ctx->error));
+        if (pair[SIDE_REF].memory == FOVEA_MEMORY_DEVICE)
+            ctx->params.expected_frames = 0;
+        TRY(fovea_configure(ctx, &pair[SIDE_REF].format));
+    }
+
+    const FoveaFormat *format = &ctx->format;
+    TRY(fv_picture_import(&pair[SIDE_REF], reference, format, ctx->planes, "reference",
+                          &ctx->error));
+    TRY(fv_picture_import(&pair[SIDE_DIS], distorted, format, ctx->planes, "distorted",
+                          &ctx->error));
+    if (!ctx->device && (pair[SIDE_REF].memory == FOVEA_MEMORY_DEVICE ||
+                         pair[SIDE_DIS].memory == FOVEA_MEMORY_DEVICE))
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT,
+                       "a picture is on a device, but scoring runs on the CPU");
+    return fv_settle(ctx, fv_pipeline_send(ctx->pipeline, pair, wait));
+}
+
+FoveaStatus fovea_send(FoveaContext *ctx, const FoveaPicture *reference,
+                       const FoveaPicture *distorted)
+{
+    return send(ctx, reference, distorted, true);
+}
+
+FoveaStatus fovea_try_send(FoveaContext *ctx, const FoveaPicture *reference,
+                           const FoveaPicture *distorted)
+{
+    return send(ctx, reference, distorted, false);
+}
+
+FoveaStatus fovea_wait(FoveaContext *ctx)
+{
+    int64_t frames;
+    if (ctx->phase != PHASE_RUNNING)
+        return ctx->failure;
+    return fv_settle(ctx, fv_pipeline_drain(ctx->pipeline, &frames));
+}
+
+FoveaStatus fovea_flush(FoveaContext *ctx)
+{
+    TRY(check_open(ctx));
+    if (ctx->phase == PHASE_RUNNING) {
+        int64_t frames;
+        TRY(fv_settle(ctx, fv_pipeline_drain(ctx->pipeline, &frames)));
+        TRY(fv_settle(ctx, fv_publish_rest(ctx, frames, &ctx->error)));
+        fv_pipeline_release_held(ctx->pipeline);
+    }
+    ctx->phase = PHASE_FLUSHED;
+    return FOVEA_OK;
+}
+
+FoveaStatus fovea_receive(FoveaContext *ctx, int64_t *frame)
+{
+    if (ctx->received_frames < ctx->final_frames) {
+        *frame = ctx->received_frames;
+        ctx->received_frames += ctx->params.subsample;
+        return FOVEA_OK;
+    }
+    if (ctx->phase == PHASE_RUNNING)
+        TRY(fv_settle(ctx, fv_pipeline_status(ctx->pipeline)));
+    TRY(ctx->failure);
+    return ctx->phase == PHASE_FLUSHED ? FOVEA_END : FOVEA_AGAIN;
+}
+
+FoveaScores *fovea_scores(FoveaContext *ctx)
+{
+    return ctx->scores;
+}
+
+FoveaStatus fovea_warning(const FoveaContext *ctx, int index, FoveaWarning *warning)
+{
+    return fv_warnings_get(&ctx->warnings, index, warning);
+}
+
+void fovea_warn(FoveaContext *ctx, const char *code, const char *message)
+{
+    fv_warn(&ctx->warnings, code, "%s", message);
+}

@@ -1,0 +1,108 @@
+/* The context's insides.
+ *
+ * Requests become instances; configuring groups those into meters and places each on the CPU or
+ * the device; the pipeline takes every frame through the meters; publishing stores what they emit
+ * and predicts the models. */
+#ifndef FV_ENGINE_CONTEXT_H
+#define FV_ENGINE_CONTEXT_H
+
+#include <stdatomic.h>
+
+#include "device/runner.h"
+#include "engine/picture_pool.h"
+#include "engine/warnings.h"
+#include "fovea/fovea.h"
+#include "metrics/pass.h"
+
+enum { MAX_NAME = 256, MAX_THREADS = 256, MAX_INSTANCES = 1024 };
+enum { NO_COLUMN = -1, AGGREGATE_COLUMN = -2 };
+
+/* A metric with one set of options. */
+typedef struct Instance {
+    const Metric *metric;
+    void *options;
+    char suffix[MAX_NAME];
+    bool hidden;       /* feeds a model only, since another instance has its names */
+    bool needs_device; /* was asked for by a name such as vif_cuda */
+
+    /* Once configured. */
+    int meter;
+    FoveaScores *table;
+    int *columns; /* by output */
+} Instance;
+
+/* A model, and where its inputs and outputs are. */
+typedef struct Predictor {
+    FoveaModel *model;
+    struct {
+        int instance, output;
+    } inputs[FOVEA_MAX_FEATURES];
+    int *columns;
+    double *outputs;
+} Predictor;
+
+/* A pass, as placed in a context. */
+typedef struct Meter {
+    const Metric *metric;
+    Pass pass;
+    const Instance *instances[MAX_VARIANTS];
+    void *memory; /* for a metric that finishes in order */
+    bool on_device;
+    Buffer device_totals;
+    size_t totals_offset; /* on the CPU: in a frame's totals */
+} Meter;
+
+typedef struct Pipeline Pipeline;
+typedef enum Phase { PHASE_SETUP, PHASE_RUNNING, PHASE_FLUSHED, PHASE_FAILED } Phase;
+
+struct FoveaContext {
+    FoveaParams params; /* with its defaults filled in, and strings of our own */
+    char backend[16], forbidden_backends[128];
+    unsigned cpu_flags;
+    Phase phase;
+    FoveaStatus failure;
+    FoveaError error;
+    Warnings warnings;
+
+    Instance *instances;
+    int instance_count;
+    Predictor *predictors;
+    int predictor_count;
+
+    FoveaFormat format;
+    int planes; /* that the meters read: 1 or 3 */
+    Meter *meters;
+    int meter_count;
+    Device *device;
+    Plan *plan;
+    PicturePool pool;
+    Pipeline *pipeline;
+
+    FoveaScores *scores, *hidden_scores;
+    _Atomic int64_t final_frames; /* those whose scores are all stored */
+    int64_t received_frames;
+};
+
+static inline bool is_skipped(const FoveaContext *ctx, int64_t frame)
+{
+    return frame % ctx->params.subsample != 0;
+}
+
+/* context.c: records that the context has failed for good, if `status` is a failure. */
+FoveaStatus fv_settle(FoveaContext *ctx, FoveaStatus status);
+
+/* placement.c: opens a device if one is wanted and works, and plans the meters that it takes. */
+FoveaStatus fv_place_meters(FoveaContext *ctx);
+/* Whether Fovea knows this name of a device back end, in this build or not. */
+bool fv_is_device_backend(const char *name);
+
+/* publish.c */
+FoveaStatus fv_create_columns(FoveaContext *ctx);
+FoveaStatus fv_finish_meter(FoveaContext *ctx, const Meter *meter, int64_t frame,
+                            const void *totals, FoveaError *error);
+/* Predicts the frames before `finished` whose features are complete. One call at a time. */
+FoveaStatus fv_publish(FoveaContext *ctx, int64_t finished, FoveaError *error);
+/* The same after the last frame, with what the meters held back. */
+FoveaStatus fv_publish_rest(FoveaContext *ctx, int64_t frames, FoveaError *error);
+
+#endif

@@ -1,0 +1,20 @@
+/* The scheduler: a ring of frames in flight, and threads that take their steps. */
+#ifndef FV_ENGINE_PIPELINE_H
+#define FV_ENGINE_PIPELINE_H
+
+#include "engine/context.h"
+
+/* Sets ctx->pipeline. All of these leave their error in the context. */
+FoveaStatus fv_pipeline_create(FoveaContext *ctx);
+void fv_pipeline_destroy(FoveaContext *ctx);
+
+/* Takes the pictures if it returns FOVEA_OK. Their own failures show in a later call. */
+FoveaStatus fv_pipeline_send(Pipeline *pipeline, const FoveaPicture pictures[2], bool wait);
+/* Waits until every frame is retired, and gives their number. */
+FoveaStatus fv_pipeline_drain(Pipeline *pipeline, int64_t *frames);
+/* After the last frame is drained: releases the pictures kept for temporal metrics. */
+void fv_pipeline_release_held(Pipeline *pipeline);
+/* The failure of a step, if there was one. */
+FoveaStatus fv_pipeline_status(Pipeline *pipeline);
+
+#endif

@@ -1,0 +1,149 @@
+/* Decides where each meter runs: the first-picture gate, the choice of device, and its self-test.
+ */
+#include <string.h>
+
+#include "engine/context.h"
+#include "engine/parity.h"
+#include "util/text.h"
+
+/* Rough figures that only decide whether "auto" starts a GPU: the seconds that starting takes, and
+ * those that a core spends on one pixel for one meter. */
+#define DEVICE_START_SECONDS 0.5
+#define PIXEL_SECONDS 1.5e-9
+
+bool fv_is_device_backend(const char *name)
+{
+    return fv_has_word("cuda hip sycl metal emu", name);
+}
+
+static bool fits_device(const Meter *meter)
+{
+    const int least = fv_device_min_side(meter->metric);
+    return least && meter->pass.format.width >= least && meter->pass.format.height >= least;
+}
+
+static const char *why_not_on_device(const Meter *meter, FoveaError *reason)
+{
+    const int least = fv_device_min_side(meter->metric);
+    if (least)
+        fv_set_error(reason, "its kernels need at least %dx%d pixels, not %dx%d", least, least,
+                     meter->pass.format.width, meter->pass.format.height);
+    else
+        fv_set_error(reason, "it has no kernels");
+    return reason->message;
+}
+
+static FoveaStatus check_direct_requests(FoveaContext *ctx)
+{
+    FoveaError reason;
+    for (int i = 0; i < ctx->instance_count; i++) {
+        const Meter *meter = &ctx->meters[ctx->instances[i].meter];
+        if (ctx->instances[i].needs_device && !fits_device(meter))
+            return fv_fail(&ctx->error, FOVEA_ERR_UNSUPPORTED, "%s_%s cannot run: %s",
+                           meter->metric->name, ctx->backend, why_not_on_device(meter, &reason));
+    }
+    return FOVEA_OK;
+}
+
+static void pass_on_warning(void *ctx, const FoveaWarning *warning)
+{
+    fovea_warn(ctx, warning->code, warning->message);
+}
+
+static FoveaStatus open_device(FoveaContext *ctx, const char *backend)
+{
+    const DeviceParams params = {backend, ctx->params.device, ctx->params.device_context,
+                                 pass_on_warning, ctx};
+    TRY(fv_device_open(&ctx->device, &params, &ctx->error));
+
+    for (int i = 0; i < ctx->meter_count; i++) {
+        const Meter *meter = &ctx->meters[i];
+        if (!fits_device(meter))
+            continue;
+        const FoveaStatus status =
+            fv_self_test(ctx->device, meter->metric, &meter->pass, ctx->cpu_flags, &ctx->error);
+        if (status < 0) {
+            fv_set_error(&ctx->error, "%s device %d (%s) failed its self-test: %s", backend,
+                         params.index, fv_device_name(ctx->device), ctx->error.message);
+            fv_device_close(&ctx->device);
+            return status;
+        }
+    }
+    return FOVEA_OK;
+}
+
+static bool is_worth_a_device(const FoveaContext *ctx)
+{
+    int meters = 0;
+    for (int i = 0; i < ctx->meter_count; i++)
+        meters += fits_device(&ctx->meters[i]);
+    if (ctx->params.expected_frames <= 0 || ctx->params.device_context)
+        return meters > 0;
+    const double pixels = (double)ctx->params.expected_frames / ctx->params.subsample *
+                          ctx->format.width * ctx->format.height;
+    return pixels * meters * PIXEL_SECONDS / ctx->params.threads > DEVICE_START_SECONDS;
+}
+
+static void open_best_device(FoveaContext *ctx)
+{
+    const char *backend;
+    for (int i = 0; (backend = fv_backend_name(i)); i++) {
+        FoveaDeviceInfo info = {sizeof(info)};
+        if (fv_has_word(ctx->forbidden_backends, backend) ||
+            fv_backend_device(backend, ctx->params.device, &info) != FOVEA_OK || !info.gpu)
+            continue;
+        if (open_device(ctx, backend) == FOVEA_OK) {
+            fv_format(ctx->backend, sizeof(ctx->backend), "%s", backend);
+            return;
+        }
+        fv_warn(&ctx->warnings, "device-failed", "%s; it is not used", ctx->error.message);
+    }
+}
+
+static FoveaStatus plan_meters(FoveaContext *ctx)
+{
+    for (int i = 0; i < ctx->meter_count; i++) {
+        Meter *meter = &ctx->meters[i];
+        const Metric *metric = meter->metric;
+        if (!fits_device(meter)) {
+            FoveaError reason;
+            if (metric->measure)
+                fv_warn(&ctx->warnings, "cpu-fallback", "%s runs on the CPU, not on %s: %s",
+                        metric->name, ctx->backend, why_not_on_device(meter, &reason));
+            continue;
+        }
+        if (!ctx->plan && !(ctx->plan = fv_plan_create(&ctx->format)))
+            return fv_no_memory(&ctx->error);
+        meter->on_device = true;
+        meter->device_totals =
+            fv_plan_begin(ctx->plan, metric->module, meter->pass.totals_size, metric->every_frame);
+        metric->plan(&meter->pass, ctx->plan, meter->device_totals);
+    }
+    return FOVEA_OK;
+}
+
+FoveaStatus fv_place_meters(FoveaContext *ctx)
+{
+    TRY(check_direct_requests(ctx));
+    if (fv_is_device_backend(ctx->backend))
+        TRY(open_device(ctx, ctx->backend));
+    else if (strcmp(ctx->backend, "auto") == 0 && is_worth_a_device(ctx))
+        open_best_device(ctx);
+    return ctx->device ? plan_meters(ctx) : FOVEA_OK;
+}
+
+FoveaStatus fovea_placement(const FoveaContext *ctx, int index, FoveaPlacement *placement)
+{
+    if (!ctx->pipeline || index < 0 || index >= ctx->instance_count)
+        return FOVEA_END;
+    const Instance *instance = &ctx->instances[index];
+    FoveaPlacement found = {sizeof(found), instance->metric->name, instance->suffix};
+    if (ctx->meters[instance->meter].on_device) {
+        found.backend = ctx->backend;
+        found.device = fv_device_name(ctx->device);
+    } else {
+        found.backend = ctx->cpu_flags ? "cpu" : "scalar";
+        found.device = fv_cpu_name(ctx->cpu_flags);
+    }
+    return fv_copy_struct(placement, &found, 0) ? FOVEA_OK : FOVEA_ERR_ARGUMENT;
+}

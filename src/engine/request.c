@@ -1,0 +1,186 @@
+/* Turns requests for metrics and models into instances, merging those that mean the same. */
+#include <string.h>
+
+#include "engine/context.h"
+#include "model/model.h"
+#include "util/text.h"
+
+static FoveaStatus check_setup(FoveaContext *ctx, const void *argument)
+{
+    if (ctx->phase != PHASE_SETUP)
+        return fv_fail(&ctx->error, FOVEA_ERR_STATE, "nothing can be added once the format is set");
+    if (!argument)
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT, "the metric or model is NULL");
+    return FOVEA_OK;
+}
+
+static FoveaStatus set_option(FoveaContext *ctx, Instance *request, const FoveaOption *given)
+{
+    const Metric *metric = request->metric;
+    if (!given->key || !given->value)
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT, "an option lacks its key or its value");
+    const Option *option = fv_option_find(metric->options, given->key);
+    if (option)
+        return fv_option_parse(option, request->options, given->value, &ctx->error);
+    fv_warn(&ctx->warnings, "unknown-option", "%s has no option \"%.80s\"; it is ignored",
+            metric->name, given->key);
+    return FOVEA_OK;
+}
+
+/* Returns the index of the instance that serves a request, taking its options if it is a new one.
+ * Of two that clash, the first keeps the names; a model still gets the values that it asked for. */
+static int adopt(FoveaContext *ctx, Instance *request, bool for_model)
+{
+    const Metric *metric = request->metric;
+    fv_options_suffix(metric->options, request->options, request->suffix, sizeof(request->suffix));
+
+    for (int i = 0; i < ctx->instance_count; i++) {
+        Instance *known = &ctx->instances[i];
+        if (known->metric != metric || strcmp(known->suffix, request->suffix) != 0)
+            continue;
+        const Option *clash =
+            fv_options_conflict(metric->options, known->options, request->options);
+        if (!clash) {
+            fv_options_merge(metric->options, known->options, request->options);
+            known->needs_device |= request->needs_device;
+            return i;
+        }
+        fv_warn(&ctx->warnings, "duplicate-metric",
+                "%s is asked for twice under the same output names, with different values of %s; "
+                "the log has the first",
+                metric->name, clash->name);
+        if (!for_model)
+            return i;
+        request->hidden = true;
+    }
+
+    if (ctx->instance_count == MAX_INSTANCES)
+        return fv_fail(&ctx->error, FOVEA_ERR_UNSUPPORTED, "more than %d metrics", MAX_INSTANCES);
+    if (!fv_grow(&ctx->instances, ctx->instance_count, sizeof(Instance)))
+        return fv_no_memory(&ctx->error);
+    ctx->instances[ctx->instance_count] = *request;
+    request->options = NULL;
+    return ctx->instance_count++;
+}
+
+/* Ends a request whose options were set with the result `status`. Returns as adopt() does. */
+static int submit(FoveaContext *ctx, Instance *request, FoveaStatus status, bool for_model)
+{
+    const Metric *metric = request->metric;
+    if (status >= 0 && metric->check)
+        status = metric->check(request->options, &ctx->error);
+    if (status < 0)
+        fv_set_error(&ctx->error, "%s: %s", metric->name, ctx->error.message);
+    const int result = status < 0 ? status : adopt(ctx, request, for_model);
+    fv_options_destroy(metric, request->options);
+    return result;
+}
+
+/* Finds the metric of a name such as "vif" or "vif_cuda", and the back end in it, if any. */
+static const Metric *resolve(const char *name, const char **backend)
+{
+    const Metric *metric = fv_metric_find(name);
+    const char *tail = strrchr(name, '_');
+    *backend = NULL;
+    if (metric || !tail || !fv_is_device_backend(tail + 1))
+        return metric;
+    char stem[MAX_NAME];
+    fv_format(stem, sizeof(stem), "%.*s", (int)(tail - name), name);
+    *backend = tail + 1;
+    return fv_metric_find(stem);
+}
+
+FoveaStatus fovea_add_metric(FoveaContext *ctx, const char *name, const FoveaOption *options,
+                             size_t option_count)
+{
+    TRY(check_setup(ctx, name));
+    const char *backend;
+    const Metric *metric = resolve(name, &backend);
+    if (!metric)
+        return fv_fail(&ctx->error, FOVEA_ERR_NOT_FOUND, "there is no metric \"%.80s\"", name);
+    if (backend && strcmp(ctx->backend, "auto") != 0 && strcmp(ctx->backend, backend) != 0)
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT, "%s cannot run on the back end %s", name,
+                       ctx->backend);
+
+    Instance request = {metric, fv_options_create(metric), .needs_device = backend != NULL};
+    FoveaStatus status = request.options ? FOVEA_OK : fv_no_memory(&ctx->error);
+    for (size_t i = 0; i < option_count && status >= 0; i++)
+        status = set_option(ctx, &request, &options[i]);
+    TRY(submit(ctx, &request, status, false));
+    if (backend)
+        fv_format(ctx->backend, sizeof(ctx->backend), "%s", backend);
+    return FOVEA_OK;
+}
+
+static FoveaStatus add_feature(FoveaContext *ctx, const FoveaModel *model, int feature,
+                               Predictor *predictor)
+{
+    const char *name = fovea_model_feature_name(model, feature);
+    const Metric *metric = fv_metric_providing(name, &predictor->inputs[feature].output);
+    if (!metric)
+        return fv_fail(&ctx->error, FOVEA_ERR_NOT_FOUND, "no metric provides \"%.200s\"", name);
+
+    Instance request = {metric, fv_options_create(metric)};
+    FoveaStatus status = request.options ? FOVEA_OK : fv_no_memory(&ctx->error);
+    FoveaOption option;
+    for (int i = 0;
+         status >= 0 && fv_model_feature_option(model, feature, metric->name, i, &option); i++)
+        status = set_option(ctx, &request, &option);
+    TRY(predictor->inputs[feature].instance = submit(ctx, &request, status, true));
+    return FOVEA_OK;
+}
+
+static FoveaStatus add_features(FoveaContext *ctx, const FoveaModel *model, Predictor *predictor)
+{
+    const int count_before = ctx->instance_count;
+    for (int feature = 0; feature < fovea_model_features(model); feature++) {
+        const FoveaStatus status = add_feature(ctx, model, feature, predictor);
+        if (status >= 0)
+            continue;
+        while (ctx->instance_count > count_before) {
+            const Instance *last = &ctx->instances[--ctx->instance_count];
+            fv_options_destroy(last->metric, last->options);
+        }
+        return fv_fail(&ctx->error, status, "model %s: %s", fovea_model_info(model)->label,
+                       ctx->error.message);
+    }
+    const FoveaWarning *notice = fv_model_notice(model);
+    if (notice)
+        fovea_warn(ctx, notice->code, notice->message);
+    return FOVEA_OK;
+}
+
+FoveaStatus fovea_add_model_features(FoveaContext *ctx, const FoveaModel *model)
+{
+    TRY(check_setup(ctx, model));
+    Predictor unused;
+    return add_features(ctx, model, &unused);
+}
+
+FoveaStatus fovea_add_model(FoveaContext *ctx, FoveaModel *model)
+{
+    TRY(check_setup(ctx, model));
+    const char *name = fovea_model_output_name(model, 0);
+    for (int i = 0; i < ctx->predictor_count; i++)
+        if (strcmp(name, fovea_model_output_name(ctx->predictors[i].model, 0)) == 0)
+            return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT,
+                           "two models are named \"%.200s\"; give each its own name", name);
+
+    if (!fv_grow(&ctx->predictors, ctx->predictor_count, sizeof(Predictor)))
+        return fv_no_memory(&ctx->error);
+    Predictor predictor = {0};
+    TRY(add_features(ctx, model, &predictor));
+    predictor.model = fovea_model_retain(model);
+    ctx->predictors[ctx->predictor_count++] = predictor;
+    return FOVEA_OK;
+}
+
+bool fovea_needs_chroma(const FoveaContext *ctx)
+{
+    for (int i = 0; i < ctx->instance_count; i++) {
+        const Instance *instance = &ctx->instances[i];
+        if (instance->metric->reads_chroma && instance->metric->reads_chroma(instance->options))
+            return true;
+    }
+    return false;
+}

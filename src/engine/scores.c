@@ -1,0 +1,244 @@
+/* The score table. Columns grow in pages, so adding a frame never moves or copies old values. */
+#include "fovea/scores.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "util/common.h"
+
+enum { PAGE_FRAMES = 512 };
+#define MAX_FRAME INT64_C(0xffffffff)
+
+/* All ones, a NaN that no arithmetic gives, marks an empty cell. */
+typedef union Cell {
+    double value;
+    uint64_t bits;
+} Cell;
+
+typedef struct Column {
+    char *name, *long_name;
+    Cell **pages; /* NULL where no cell is set */
+    size_t page_count;
+} Column;
+
+typedef struct Aggregate {
+    char *name;
+    double value;
+} Aggregate;
+
+struct FoveaScores {
+    pthread_mutex_t mutex;
+    unsigned subsample;
+    int64_t frames;
+    Column *columns;
+    int column_count;
+    Aggregate *aggregates;
+    int aggregate_count;
+};
+
+static void lock(const FoveaScores *scores)
+{
+    pthread_mutex_lock((pthread_mutex_t *)&scores->mutex);
+}
+
+static void unlock(const FoveaScores *scores)
+{
+    pthread_mutex_unlock((pthread_mutex_t *)&scores->mutex);
+}
+
+FoveaScores *fovea_scores_create(unsigned subsample)
+{
+    FoveaScores *scores = malloc(sizeof(*scores));
+    if (scores)
+        *scores = (FoveaScores){PTHREAD_MUTEX_INITIALIZER, .subsample = subsample ? subsample : 1};
+    return scores;
+}
+
+void fovea_scores_destroy(FoveaScores **scores)
+{
+    FoveaScores *s = scores ? *scores : NULL;
+    if (!s)
+        return;
+    for (int i = 0; i < s->column_count; i++) {
+        Column *column = &s->columns[i];
+        for (size_t page = 0; page < column->page_count; page++)
+            free(column->pages[page]);
+        free(column->pages);
+        free(column->name);
+        free(column->long_name);
+    }
+    for (int i = 0; i < s->aggregate_count; i++)
+        free(s->aggregates[i].name);
+    free(s->columns);
+    free(s->aggregates);
+    pthread_mutex_destroy(&s->mutex);
+    free(s);
+    *scores = NULL;
+}
+
+unsigned fovea_scores_subsample(const FoveaScores *scores)
+{
+    return scores->subsample;
+}
+
+static int find(const FoveaScores *scores, const char *name)
+{
+    for (int i = 0; i < scores->column_count; i++) {
+        const Column *column = &scores->columns[i];
+        if (strcmp(column->name, name) == 0 ||
+            (column->long_name && strcmp(column->long_name, name) == 0))
+            return i;
+    }
+    return FOVEA_ERR_NOT_FOUND;
+}
+
+static int add(FoveaScores *scores, const char *name, const char *long_name)
+{
+    if (!fv_grow(&scores->columns, scores->column_count, sizeof(Column)))
+        return FOVEA_ERR_MEMORY;
+    const Column column = {strdup(name), long_name ? strdup(long_name) : NULL};
+    if (!column.name || (long_name && !column.long_name)) {
+        free(column.name);
+        free(column.long_name);
+        return FOVEA_ERR_MEMORY;
+    }
+    scores->columns[scores->column_count] = column;
+    return scores->column_count++;
+}
+
+int fovea_scores_add_column(FoveaScores *scores, const char *name, const char *long_name)
+{
+    if (!name)
+        return FOVEA_ERR_ARGUMENT;
+    lock(scores);
+    int column = find(scores, name);
+    if (column < 0)
+        column = add(scores, name, long_name);
+    unlock(scores);
+    return column;
+}
+
+int fovea_scores_find(const FoveaScores *scores, const char *name)
+{
+    lock(scores);
+    const int column = name ? find(scores, name) : FOVEA_ERR_NOT_FOUND;
+    unlock(scores);
+    return column;
+}
+
+int fovea_scores_columns(const FoveaScores *scores)
+{
+    lock(scores);
+    const int count = scores->column_count;
+    unlock(scores);
+    return count;
+}
+
+static bool has_column(const FoveaScores *scores, int column)
+{
+    return column >= 0 && column < scores->column_count;
+}
+
+const char *fovea_scores_name(const FoveaScores *scores, int column)
+{
+    lock(scores);
+    const char *name = has_column(scores, column) ? scores->columns[column].name : NULL;
+    unlock(scores);
+    return name;
+}
+
+int64_t fovea_scores_frames(const FoveaScores *scores)
+{
+    lock(scores);
+    const int64_t frames = scores->frames;
+    unlock(scores);
+    return frames;
+}
+
+static FoveaStatus set(FoveaScores *scores, Column *column, int64_t frame, double value)
+{
+    const size_t page = (size_t)(frame / PAGE_FRAMES);
+    while (column->page_count <= page) {
+        if (!fv_grow(&column->pages, column->page_count, sizeof(Cell *)))
+            return FOVEA_ERR_MEMORY;
+        column->pages[column->page_count++] = NULL;
+    }
+    if (!column->pages[page]) {
+        if (!(column->pages[page] = malloc(PAGE_FRAMES * sizeof(Cell))))
+            return FOVEA_ERR_MEMORY;
+        memset(column->pages[page], 0xff, PAGE_FRAMES * sizeof(Cell));
+    }
+    /* One NaN for all, as its sign and payload differ between processors. */
+    column->pages[page][frame % PAGE_FRAMES].value = isnan(value) ? NAN : value;
+    if (frame >= scores->frames)
+        scores->frames = frame + 1;
+    return FOVEA_OK;
+}
+
+FoveaStatus fovea_scores_set(FoveaScores *scores, int column, int64_t frame, double value)
+{
+    FoveaStatus status = FOVEA_ERR_ARGUMENT;
+    lock(scores);
+    if (has_column(scores, column) && frame >= 0 && frame <= MAX_FRAME)
+        status = set(scores, &scores->columns[column], frame, value);
+    unlock(scores);
+    return status;
+}
+
+static FoveaStatus get(const Column *column, int64_t frame, double *value)
+{
+    const uint64_t page = (uint64_t)frame / PAGE_FRAMES;
+    if (page >= column->page_count || !column->pages[page])
+        return FOVEA_AGAIN;
+    const Cell cell = column->pages[page][frame % PAGE_FRAMES];
+    if (cell.bits == UINT64_MAX)
+        return FOVEA_AGAIN;
+    *value = cell.value;
+    return FOVEA_OK;
+}
+
+FoveaStatus fovea_scores_get(const FoveaScores *scores, int column, int64_t frame, double *value)
+{
+    FoveaStatus status = FOVEA_ERR_ARGUMENT;
+    lock(scores);
+    if (has_column(scores, column) && frame >= 0)
+        status = get(&scores->columns[column], frame, value);
+    unlock(scores);
+    return status;
+}
+
+static FoveaStatus set_aggregate(FoveaScores *scores, const char *name, double value)
+{
+    int i = 0;
+    while (i < scores->aggregate_count && strcmp(scores->aggregates[i].name, name) != 0)
+        i++;
+    if (i == scores->aggregate_count) {
+        if (!fv_grow(&scores->aggregates, i, sizeof(Aggregate)) ||
+            !(scores->aggregates[i].name = strdup(name)))
+            return FOVEA_ERR_MEMORY;
+        scores->aggregate_count++;
+    }
+    scores->aggregates[i].value = value;
+    return FOVEA_OK;
+}
+
+FoveaStatus fovea_scores_set_aggregate(FoveaScores *scores, const char *name, double value)
+{
+    lock(scores);
+    const FoveaStatus status = name ? set_aggregate(scores, name, value) : FOVEA_ERR_ARGUMENT;
+    unlock(scores);
+    return status;
+}
+
+const char *fovea_scores_aggregate(const FoveaScores *scores, int index, double *value)
+{
+    const char *name = NULL;
+    lock(scores);
+    if (index >= 0 && index < scores->aggregate_count) {
+        name = scores->aggregates[index].name;
+        *value = scores->aggregates[index].value;
+    }
+    unlock(scores);
+    return name;
+}

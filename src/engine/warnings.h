@@ -1,0 +1,23 @@
+/* A context's warnings: kept for the log, each given once. Thread-safe. */
+#ifndef FV_ENGINE_WARNINGS_H
+#define FV_ENGINE_WARNINGS_H
+
+#include <pthread.h>
+
+#include "util/common.h"
+
+typedef struct Warnings {
+    pthread_mutex_t mutex;
+    FoveaWarningCallback callback;
+    void *opaque;
+    FoveaWarning *list;
+    int count;
+    bool lost; /* one could not be kept, for lack of memory */
+} Warnings;
+
+void fv_warnings_init(Warnings *warnings, FoveaWarningCallback callback, void *opaque);
+void fv_warnings_free(Warnings *warnings);
+void fv_warn(Warnings *warnings, const char *code, const char *format, ...) PRINTF(3, 4);
+FoveaStatus fv_warnings_get(const Warnings *warnings, int index, FoveaWarning *warning);
+
+#endif
