@@ -1,0 +1,87 @@
+/* Motion in 16-bit lanes, for AVX2 and AVX-512. That holds unless the picture changes by half its
+ * range or more, as at a hard cut; such rows are done again in 32 bits. */
+#include "metrics/motion/motion.h"
+#include "util/x86.h"
+
+/* Up to here, the sum of two changes fits a lane. */
+enum { MAX_NARROW_DEPTH = 14 };
+
+ALWAYS_INLINE Vec change_at(const MotionRows *rows, int i, int x, bool wide)
+{
+    return V(sub_epi16)(v_load_samples(rows->earlier[i], x, wide),
+                        v_load_samples(rows->later[i], x, wide));
+}
+
+/* Returns false if a value saturated. */
+ALWAYS_INLINE bool blur_columns(const MotionRows *rows, int width, int depth, int16_t *blurred,
+                                bool wide)
+{
+    const MotionRows r = *rows;
+    const Vec side_taps = v_pair(MOTION_OUTER, MOTION_INNER);
+    const Vec centre_tap = v_pair(MOTION_CENTRE, 1), rounding = V(set1_epi16)(1 << (depth - 1));
+    const __m128i shift = _mm_cvtsi32_si128(depth);
+    Vec largest = V_SI(setzero)();
+
+    for (int start = 0; start < width; start += LANES16) {
+        const int x = imin(start, width - LANES16);
+        const Vec outer = V(add_epi16)(change_at(&r, 0, x, wide), change_at(&r, 4, x, wide));
+        const Vec inner = V(add_epi16)(change_at(&r, 1, x, wide), change_at(&r, 3, x, wide));
+        const Vec centre = change_at(&r, 2, x, wide);
+        const Vec low = v_madd(V(madd_epi16)(V(unpacklo_epi16)(outer, inner), side_taps),
+                               V(unpacklo_epi16)(centre, rounding), centre_tap);
+        const Vec high = v_madd(V(madd_epi16)(V(unpackhi_epi16)(outer, inner), side_taps),
+                                V(unpackhi_epi16)(centre, rounding), centre_tap);
+        const Vec v = V(packs_epi32)(V(sra_epi32)(low, shift), V(sra_epi32)(high, shift));
+        largest = V(max_epu16)(largest, V(abs_epi16)(v));
+        v_store(blurred + x, v);
+    }
+    return !v_any(V(subs_epu16)(largest, V(set1_epi16)(INT16_MAX - 1)));
+}
+
+/* Three loads serve the even and the odd columns, with the taps moved over by one. */
+ALWAYS_INLINE uint32_t blur_row(const int16_t *line, int width)
+{
+    const Vec rounding = V(set1_epi32)(1 << (MOTION_ROW_SHIFT - 1));
+    Vec sums = V_SI(setzero)();
+    int x = 0;
+    for (; x + LANES16 <= width; x += LANES16) {
+        const Vec a = v_load(line + x), b = v_load(line + x + 2), c = v_load(line + x + 4);
+        Vec even = v_madd(rounding, a, v_pair(MOTION_OUTER, MOTION_INNER));
+        even = v_madd(even, b, v_pair(MOTION_CENTRE, MOTION_INNER));
+        even = v_madd(even, c, v_pair(MOTION_OUTER, 0));
+        Vec odd = v_madd(rounding, a, v_pair(0, MOTION_OUTER));
+        odd = v_madd(odd, b, v_pair(MOTION_INNER, MOTION_CENTRE));
+        odd = v_madd(odd, c, v_pair(MOTION_INNER, MOTION_OUTER));
+        sums = V(add_epi32)(sums, V(abs_epi32)(V(srai_epi32)(even, MOTION_ROW_SHIFT)));
+        sums = V(add_epi32)(sums, V(abs_epi32)(V(srai_epi32)(odd, MOTION_ROW_SHIFT)));
+    }
+    uint32_t sad = (uint32_t)v_sum64(v_add_widening(V_SI(setzero)(), sums));
+    for (const int16_t *v = line + x; v < line + width; v++)
+        sad += iabs(motion_blur(v[0], v[1], v[2], v[3], v[4], MOTION_ROW_SHIFT));
+    return sad;
+}
+
+ALWAYS_INLINE uint32_t row_sad(const MotionRows *rows, int width, int depth, int32_t *line,
+                               bool wide)
+{
+    int16_t *blurred = (int16_t *)line + MOTION_RADIUS;
+    if (depth > MAX_NARROW_DEPTH || width < LANES16 ||
+        !blur_columns(rows, width, depth, blurred, wide))
+        return motion_row_sad(rows, width, depth, line, wide);
+
+    for (int i = 1; i <= MOTION_RADIUS; i++) {
+        blurred[-i] = blurred[mirror(-i, width)];
+        blurred[width - 1 + i] = blurred[mirror(width - 1 + i, width)];
+    }
+    return blur_row(blurred - MOTION_RADIUS, width);
+}
+
+static uint32_t row_sad_8bit(const MotionRows *rows, int width, int depth, int32_t *line)
+{
+    return row_sad(rows, width, depth, line, false);
+}
+
+static uint32_t row_sad_16bit(const MotionRows *rows, int width, int depth, int32_t *line)
+{
+    return row_sad(rows, width, depth, line, true);
+}
