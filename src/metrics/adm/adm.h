@@ -1,0 +1,109 @@
+/* What the files of the adm metric share. */
+#ifndef FV_METRICS_ADM_ADM_H
+#define FV_METRICS_ADM_ADM_H
+
+#include "metrics/adm/math.h"
+#include "metrics/metric.h"
+
+typedef struct AdmOptions {
+    double csf_diag_scale, csf_scale, dlm_weight, gain_limit, min_val, noise_weight, view_distance;
+    int csf_mode, display_height;
+    bool skip_aim, skip_scale0, debug;
+} AdmOptions;
+
+/* The totals of a frame are ADM_SCALES groups of adm_sum_count() uint64_t. */
+typedef struct AdmState {
+    AdmScale scale[ADM_SCALES];
+    float sensitivity[MAX_VARIANTS][ADM_SCALES][ADM_BANDS];
+} AdmState;
+
+/* Rows of coefficients are int16_t at scale 0 and int32_t at the deeper scales. Every row in
+ * scratch memory may be read and written up to this many elements past its end. */
+enum { ADM_ROW_SLACK = 96 };
+
+typedef struct BandRows {
+    void *band[ADM_BANDS];
+} BandRows;
+
+/* One row, decoupled as far as options do not matter. */
+typedef struct Decoupled {
+    BandRows ref, dis, restored;
+    void *aligned; /* 0 or -1, as wide as a coefficient */
+} Decoupled;
+
+/* One row of the restored or the additive part. */
+typedef struct PartRow {
+    BandRows signal;     /* at scale 0, magnitudes still to be weighted */
+    uint32_t *neighbour; /* the three bands' share of the mask in all of a 3x3 box */
+    uint32_t *centre;    /* what they add to that at its centre */
+} PartRow;
+
+/* Transforms four input rows into the needed columns of one row of each band. All rows are indexed
+ * from column 0. `detail` may be NULL. `temp` has room for two slack rows of int32_t inputs. */
+typedef void AdmTransform(const AdmScale *scale, const void *const input[ADM_TAPS], void *temp,
+                          void *approximation, const BandRows *detail);
+/* The sum of the cubed magnitudes. */
+typedef uint64_t AdmCubes(const void *row, int count, CubeRule rule);
+/* Fills `aligned`, and `restored`. */
+typedef void AdmAlign(const Decoupled *row, int count);
+typedef void AdmRestore(const Decoupled *row, int count);
+/* Limits the gain, splits the detail and applies contrast sensitivity. */
+typedef void AdmWeigh(const AdmVariant *variant, const Decoupled *row, int count,
+                      const PartRow parts[ADM_PARTS]);
+/* Sums the cubes of what three rows of `masker` leave of `signal`, at positions 1 to `count`. */
+typedef void AdmPool(const AdmScale *scale, const AdmVariant *variant, const BandRows *signal,
+                     const PartRow *const masker[3], int count, uint64_t sums[ADM_BANDS]);
+
+/* Index 0 serves scale 0, and the last index all the deeper scales. */
+typedef struct AdmDsp {
+    AdmTransform *transform[3];
+    AdmCubes *cubes[2];
+    AdmAlign *align[2];
+    AdmRestore *restore[2];
+    AdmWeigh *weigh[2];
+    AdmPool *pool[2];
+} AdmDsp;
+
+extern const Metric fv_metric_adm;
+
+void fv_adm_dsp_scalar(AdmDsp *dsp, int depth);
+void fv_adm_dsp_avx2(AdmDsp *dsp, int depth);
+void fv_adm_dsp_avx512(AdmDsp *dsp, int depth);
+
+/* For the cases that vector code leaves alone. */
+AdmTransform fv_adm_transform_8, fv_adm_transform_16;
+AdmWeigh fv_adm_weigh_first, fv_adm_weigh_deep;
+
+AdmGain fv_adm_gain(double gain);
+size_t fv_adm_scratch_size(const Pass *pass);
+void fv_adm_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
+void fv_adm_plan(const Pass *pass, Plan *plan, Buffer totals);
+
+static inline int32_t coefficient_at(const void *row, int x, bool deep)
+{
+    return deep ? ((const int32_t *)row)[x] : ((const int16_t *)row)[x];
+}
+
+static inline void set_coefficient(void *row, int x, int32_t value, bool deep)
+{
+    if (deep)
+        ((int32_t *)row)[x] = value;
+    else
+        ((int16_t *)row)[x] = (int16_t)value;
+}
+
+static inline void *coefficient_address(void *row, int x, bool deep)
+{
+    return (uint8_t *)row + (ptrdiff_t)x * (deep ? 4 : 2);
+}
+
+static inline void align_position(const Decoupled *row, int x, bool deep)
+{
+    const bool aligned = adm_aligned(coefficient_at(row->ref.band[BAND_H], x, deep),
+                                     coefficient_at(row->ref.band[BAND_V], x, deep),
+                                     coefficient_at(row->dis.band[BAND_H], x, deep),
+                                     coefficient_at(row->dis.band[BAND_V], x, deep), deep);
+    set_coefficient(row->aligned, x, -aligned, deep);
+}
+
+#endif

@@ -1,0 +1,6 @@
+#include "metrics/adm/x86.h"
+
+void fv_adm_dsp_avx2(AdmDsp *dsp, int depth)
+{
+    *dsp = x86_dsp(depth);
+}

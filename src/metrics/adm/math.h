@@ -1,0 +1,232 @@
+/* ADM's arithmetic at one position, for the host and for kernels.
+ *
+ * Coefficients stay within 22930 at scale 0 and 1.5e9 at the deeper scales. Sums that can wrap, on
+ * extreme contrast or with large weights, are unsigned: libvmaf's scores include those wraps. */
+#ifndef FV_METRICS_ADM_MATH_H
+#define FV_METRICS_ADM_MATH_H
+
+#include "metrics/adm/geometry.h"
+
+/* Daubechies 2, in Q15. */
+enum { LOW0 = 15826, LOW1 = 27411, LOW2 = 7345, LOW3 = -4240 };
+enum { HIGH0 = LOW3, HIGH1 = -LOW2, HIGH2 = LOW1, HIGH3 = -LOW0 };
+enum { LOW_SUM = LOW0 + LOW1 + LOW2 + LOW3 };
+
+enum {
+    ALIGNED_COS2 = 16772106, /* cos^2 of one degree, in Q24 */
+    MEDIAN_LIMIT = 16384,    /* see adm_restore() */
+};
+
+/* A masker counts 1/30 at each neighbour and 1/15 at the centre: in Q12 at scale 0, else in Q32. */
+enum { NEIGHBOUR_Q12 = 4369, CENTRE_Q12 = 8738, NEIGHBOUR_Q32 = 143165577, CENTRE_Q32 = 286331153 };
+
+/* The distorted detail is split in two parts, and each is masked by the other. */
+enum { PART_RESTORED, PART_ADDITIVE, ADM_PARTS };
+
+enum { ADM_MAX_VARIANTS = 4 };
+
+/* How a sum of cubes is kept within 64 bits. */
+typedef struct CubeRule {
+    uint32_t square_bias;
+    int square_shift, cube_shift;
+    int row_shift; /* rounds the sum of each whole row of the window */
+} CubeRule;
+
+/* The limit on enhancement gain, 1 to 100. */
+typedef struct AdmGain {
+    uint32_t whole;     /* the gain if it is an integer, else 0 */
+    uint32_t ceiling;   /* INT32_MAX / whole */
+    uint32_t low, high; /* the halves of gain * 2^52 */
+} AdmGain;
+
+/* What an option set means for one scale. */
+typedef struct AdmVariant {
+    int parts; /* how many are pooled: none, the restored one, or both */
+    uint32_t weight[ADM_BANDS];
+    AdmGain gain;
+} AdmVariant;
+
+typedef struct AdmScale {
+    AdmAxis x, y;
+    int centre; /* taken from each input */
+    int column_shift, row_shift;
+    int pooled;          /* whether any variant pools this scale */
+    int needs_alignment; /* whether that changes any variant's result */
+    CubeRule reference, masked[ADM_BANDS];
+    AdmVariant variant[ADM_MAX_VARIANTS];
+} AdmScale;
+
+/* A scale's totals are sums of cubes: the reference's bands, then those of each variant's parts. */
+INLINE int adm_sum_index(int variant, int part, int band)
+{
+    return (1 + variant * ADM_PARTS + part) * ADM_BANDS + band;
+}
+
+INLINE int adm_sum_count(int variants)
+{
+    return adm_sum_index(variants, 0, 0);
+}
+
+INLINE CubeRule adm_sum_rule(GLOBAL const AdmScale *scale, int sum)
+{
+    return sum < ADM_BANDS ? scale->reference : scale->masked[sum % ADM_BANDS];
+}
+
+INLINE int32_t round32(int32_t x, int shift)
+{
+    return (x + (1 << shift >> 1)) >> shift;
+}
+
+INLINE int64_t round64(int64_t x, int shift)
+{
+    return (int64_t)((uint64_t)x + (1u << shift >> 1)) >> shift;
+}
+
+INLINE uint32_t magnitude(int32_t x)
+{
+    return x < 0 ? 0u - (uint32_t)x : (uint32_t)x;
+}
+
+/* One output of the low-pass or high-pass filter. Without `wide`, the sum must fit 32 bits. */
+INLINE int32_t adm_filter(int32_t a, int32_t b, int32_t c, int32_t d, bool high, bool wide,
+                          int shift)
+{
+    const int32_t ta = high ? (int)HIGH0 : (int)LOW0, tb = high ? (int)HIGH1 : (int)LOW1;
+    const int32_t tc = high ? (int)HIGH2 : (int)LOW2, td = high ? (int)HIGH3 : (int)LOW3;
+    if (!wide)
+        return round32(ta * a + tb * b + tc * c + td * d, shift);
+    return (int32_t)round64((int64_t)ta * a + (int64_t)tb * b + (int64_t)tc * c + (int64_t)td * d,
+                            shift);
+}
+
+INLINE uint64_t significand24(float x)
+{
+    return (float_bits(x) & 0x7fffff) | 0x800000;
+}
+
+/* dot^2 >= cos^2 * ref * dis as binary64 would decide it, where only the last product rounds. The
+ * sides are so close that their difference fits 64 bits, although they have up to 72. */
+INLINE bool adm_aligned_closely(float dot, float ref, float dis)
+{
+    const int shift = 24 + 2 * (int)(float_bits(dot) >> 23) - (int)(float_bits(ref) >> 23) -
+                      (int)(float_bits(dis) >> 23);
+    const uint64_t square = significand24(dot) * significand24(dot);
+    const uint64_t bound = significand24(ref) * significand24(dis) * (uint64_t)ALIGNED_COS2;
+    const int64_t half_ulp = (int64_t)1 << (64 - clz64(square) + shift - 54);
+    return (int64_t)(bound - (square << shift)) <= half_ulp;
+}
+
+INLINE float adm_dot(int32_t a, int32_t b, int32_t c, int32_t d, bool deep)
+{
+    return deep ? (float)((int64_t)a * b + (int64_t)c * d) : (float)(a * b + c * d);
+}
+
+/* Whether the two (H, V) vectors are within one degree. A zero vector is aligned with any. */
+INLINE bool adm_aligned(int32_t ref_h, int32_t ref_v, int32_t dis_h, int32_t dis_v, bool deep)
+{
+    const float dot = adm_dot(ref_h, dis_h, ref_v, dis_v, deep);
+    const float ref = adm_dot(ref_h, ref_h, ref_v, ref_v, deep);
+    const float dis = adm_dot(dis_h, dis_h, dis_v, dis_v, deep);
+    const float square = dot * f32_abs(dot);
+    const float bound = (float)ALIGNED_COS2 / 16777216.0f * ref * dis;
+    if (f32_abs(square - bound) < square * (1.0f / 2097152.0f))
+        return adm_aligned_closely(dot, ref, dis);
+    return square >= bound;
+}
+
+/* floor(2^30 / m), for m in 16384..32768. */
+INLINE uint32_t adm_reciprocal(int32_t m)
+{
+    const int32_t guess = (int32_t)(1073741824.0f * f32_rcp_estimate((float)m));
+    const int32_t rest = (1 << 30) - guess * m;
+    return (uint32_t)(guess + (rest >= m) + (rest >> 31));
+}
+
+/* ref * clamp(dis / ref, 0, 1), with the ratio in Q15 from a 15-bit reciprocal. For small
+ * references, those roundings cancel and leave the median of 0, ref and dis. */
+INLINE int32_t adm_restore(int32_t ref, int32_t dis)
+{
+    const int32_t size = iabs(ref);
+    if (size <= MEDIAN_LIMIT)
+        return iclip(dis, imin(ref, 0), imax(ref, 0));
+
+    const int dropped = 17 - clz32((uint32_t)size);
+    const uint32_t along = (uint32_t)iclip(ref < 0 ? -dis : dis, 0, size + (size >> 4));
+    const uint64_t product = (uint64_t)adm_reciprocal(round32(size, dropped)) * along;
+    const int32_t ratio = imin(((int32_t)(product >> (14 + dropped)) + 1) >> 1, 32768);
+    return (int32_t)round64((int64_t)ratio * ref, 15);
+}
+
+/* min(trunc(size * gain), limit), where the product rounds as in binary64: 5 * 1.2 gives 6. */
+INLINE uint32_t adm_amplify(uint32_t size, AdmGain gain, uint32_t limit)
+{
+    if (gain.whole)
+        return umin(umin(size, gain.ceiling) * gain.whole, limit);
+
+    const uint64_t low = (uint64_t)size * gain.low;
+    const uint64_t high = (uint64_t)size * gain.high + (low >> 32);
+    const uint64_t half_ulp = (uint64_t)1 << (64 - clz64(high | 1)) >> 22;
+    const uint64_t product = (high + (((uint32_t)low + half_ulp) >> 32)) >> 20;
+    return product < limit ? (uint32_t)product : limit;
+}
+
+/* Where the vectors are aligned, added contrast counts as restored detail, up to the gain. */
+INLINE int32_t adm_enhance(int32_t restored, int32_t dis, AdmGain gain)
+{
+    const int32_t size = (int32_t)adm_amplify(magnitude(restored), gain, magnitude(dis));
+    return dis < 0 ? -size : size;
+}
+
+/* The size of a coefficient after contrast sensitivity, as a masker. */
+INLINE uint32_t adm_masker(int32_t value, uint32_t weight, int band, bool deep)
+{
+    if (deep)
+        return magnitude((int32_t)round64((int64_t)weight * value, 28));
+    const int32_t product = (int32_t)weight * value;
+    return magnitude((int16_t)(band == BAND_D ? (product + 65535) >> 17 : round32(product, 15)));
+}
+
+/* The same as a signal, which keeps more bits at scale 0. */
+INLINE uint32_t adm_signal(int32_t value, uint32_t weight, bool deep)
+{
+    return deep ? adm_masker(value, weight, 0, true) : weight * magnitude(value);
+}
+
+/* A masker's share of the mask at its own position or at a neighbour. As in libvmaf, the centre
+ * share wraps at scale 0 from a masker of 15360, and deeper scales subtract the rounding half. */
+INLINE uint32_t adm_mask_share(uint32_t masker, bool centre, bool deep)
+{
+    if (!deep)
+        return (uint32_t)(int16_t)round32((int32_t)masker * (centre ? CENTRE_Q12 : NEIGHBOUR_Q12),
+                                          12);
+    const uint32_t factor = centre ? CENTRE_Q32 : NEIGHBOUR_Q32;
+    return (uint32_t)(((uint64_t)masker * factor - 0x80000000u) >> 32);
+}
+
+INLINE int adm_mask_shift(int band, bool deep)
+{
+    return deep ? 0 : band == BAND_D ? 12 : 10;
+}
+
+/* What the mask leaves of a signal. */
+INLINE int32_t adm_unmasked(uint32_t signal, uint32_t mask, int band, bool deep)
+{
+    return imax((int32_t)(signal - (mask << adm_mask_shift(band, deep))), 0);
+}
+
+INLINE uint64_t adm_cube(int32_t x, CubeRule rule)
+{
+    const uint64_t square = (uint64_t)(uint32_t)x * (uint32_t)x + rule.square_bias;
+    const int32_t scaled = (int32_t)(square >> (rule.square_shift & 31));
+    return (uint64_t)round64((int64_t)scaled * x, rule.cube_shift & 31);
+}
+
+/* Only the reference's sums are unsigned. */
+INLINE uint64_t adm_round_row(uint64_t total, int sum, CubeRule rule)
+{
+    if (sum < ADM_BANDS)
+        return (total + (1u << rule.row_shift >> 1)) >> rule.row_shift;
+    return (uint64_t)round64((int64_t)total, rule.row_shift);
+}
+
+#endif

@@ -1,0 +1,204 @@
+/* Streams a frame through all four scales, a row at a time, so that nothing leaves the cache.
+ *
+ * A scale pulls the rows that it needs from the one before. Between them lies a ring of four rows
+ * of the approximation band, and masking looks back through a ring of three. */
+#include "metrics/adm/adm.h"
+
+enum { MASK_ROWS = 3, SIDES = 2 };
+
+typedef struct Stage {
+    int next_row;
+    void *approximation[ADM_TAPS][SIDES];
+    PartRow parts[MAX_VARIANTS][MASK_ROWS][ADM_PARTS]; /* index 0 is left of the window */
+} Stage;
+
+typedef struct Stream {
+    const Pass *pass;
+    const Plane *luma[SIDES];
+    uint64_t *totals;
+    Stage stage[ADM_SCALES];
+    /* These hold nothing from one row to the next, so the scales share them. */
+    void *temp, *aligned;
+    BandRows detail[SIDES], restored;
+} Stream;
+
+static void *take_row(Arena *arena, int count, bool deep)
+{
+    return arena_take(arena, (size_t)(count + ADM_ROW_SLACK) * (deep ? 4 : 2));
+}
+
+/* A band's row has one cache line in front of its needed columns, for column -1. */
+static void *take_band_row(Arena *arena, const AdmAxis *x, bool deep)
+{
+    return take_row(arena, x->size + 2 * CACHE_LINE, deep);
+}
+
+/* Column 0 of such a row, placed so that the first needed column starts a cache line. */
+static void *column_zero(void *row, const AdmAxis *x, bool deep)
+{
+    const int first = x->needed.first;
+    return coefficient_address(row, (int)align_up(first + 1, CACHE_LINE / 2) - first, deep);
+}
+
+static void lay_out(Stream *stream, Arena *arena)
+{
+    const AdmScale *scales = ((const AdmState *)stream->pass->state)->scale;
+    const AdmAxis *widest = &scales[0].x;
+
+    stream->temp = take_row(arena, 2 * widest->input + ADM_ROW_SLACK, true);
+    stream->aligned = take_band_row(arena, widest, true);
+    for (int band = 0; band < ADM_BANDS; band++) {
+        stream->restored.band[band] = take_band_row(arena, widest, true);
+        for (int side = 0; side < SIDES; side++)
+            stream->detail[side].band[band] = take_band_row(arena, widest, true);
+    }
+
+    for (int s = 0; s < ADM_SCALES; s++) {
+        Stage *stage = &stream->stage[s];
+        const int count = span_length(scales[s].x.window) + 2;
+        stage->next_row = scales[s].y.needed.first;
+        for (int i = 0; i < ADM_TAPS * SIDES; i++)
+            stage->approximation[i / SIDES][i % SIDES] = take_band_row(arena, &scales[s].x, s > 0);
+        for (int v = 0; v < stream->pass->variants; v++) {
+            for (int i = 0; i < MASK_ROWS * ADM_PARTS; i++) {
+                PartRow *part = &stage->parts[v][i / ADM_PARTS][i % ADM_PARTS];
+                for (int band = 0; band < ADM_BANDS; band++)
+                    part->signal.band[band] = take_row(arena, count, s > 0);
+                part->neighbour = take_row(arena, count, true);
+                part->centre = take_row(arena, count, true);
+            }
+        }
+    }
+}
+
+size_t fv_adm_scratch_size(const Pass *pass)
+{
+    Stream stream = {.pass = pass};
+    Arena arena = {0};
+    lay_out(&stream, &arena);
+    return arena.used;
+}
+
+static const AdmScale *scale_of(const Stream *stream, int s)
+{
+    return &((const AdmState *)stream->pass->state)->scale[s];
+}
+
+static void add_row(Stream *stream, int s, int sum, uint64_t total)
+{
+    stream->totals[s * adm_sum_count(stream->pass->variants) + sum] +=
+        adm_round_row(total, sum, adm_sum_rule(scale_of(stream, s), sum));
+}
+
+static void *approximation_row(const Stream *stream, int s, int y, int side)
+{
+    return column_zero(stream->stage[s].approximation[y % ADM_TAPS][side], &scale_of(stream, s)->x,
+                       s > 0);
+}
+
+/* With `detail`, also gives those bands, from the column left of the window to the one right of it.
+ */
+static void transform_row(Stream *stream, int s, int y, int side, BandRows *detail)
+{
+    const AdmDsp *dsp = stream->pass->dsp;
+    const AdmScale *scale = scale_of(stream, s);
+    const AdmAxis *x = &scale->x;
+    const bool deep = s > 0;
+
+    const void *input[ADM_TAPS];
+    for (int tap = 0; tap < ADM_TAPS; tap++) {
+        const int row = adm_tap_index(y, tap, scale->y.input);
+        input[tap] =
+            deep ? approximation_row(stream, s - 1, row, side) : plane_row(stream->luma[side], row);
+    }
+    for (int band = 0; detail && band < ADM_BANDS; band++)
+        detail->band[band] = column_zero(stream->detail[side].band[band], x, deep);
+
+    dsp->transform[imin(s, 2)](scale, input, stream->temp, approximation_row(stream, s, y, side),
+                               detail);
+
+    for (int band = 0; detail && band < ADM_BANDS; band++) {
+        void *row = detail->band[band];
+        if (x->window.first == 0) {
+            set_coefficient(row, -1, coefficient_at(row, adm_mirror(-1, x->size), deep), deep);
+            set_coefficient(row, x->size, coefficient_at(row, adm_mirror(x->size, x->size), deep),
+                            deep);
+        }
+        detail->band[band] = coefficient_address(row, x->window.first - 1, deep);
+    }
+}
+
+static void pool_row(Stream *stream, int s, int v, int y)
+{
+    const AdmDsp *dsp = stream->pass->dsp;
+    const AdmScale *scale = scale_of(stream, s);
+    if (!span_has(scale->y.window, y))
+        return;
+
+    PartRow(*ring)[ADM_PARTS] = stream->stage[s].parts[v];
+    for (int part = 0; part < scale->variant[v].parts; part++) {
+        const PartRow *masker[MASK_ROWS];
+        for (int i = 0; i < MASK_ROWS; i++)
+            masker[i] = &ring[adm_mirror(y - 1 + i, scale->y.size) % MASK_ROWS][!part];
+
+        uint64_t sums[ADM_BANDS];
+        dsp->pool[s > 0](scale, &scale->variant[v], &ring[y % MASK_ROWS][part].signal, masker,
+                         span_length(scale->x.window), sums);
+        for (int band = 0; band < ADM_BANDS; band++)
+            add_row(stream, s, adm_sum_index(v, part, band), sums[band]);
+    }
+}
+
+static void measure_row(Stream *stream, int s, int y)
+{
+    const AdmDsp *dsp = stream->pass->dsp;
+    const AdmScale *scale = scale_of(stream, s);
+    const bool deep = s > 0, masked = scale->pooled && span_has(scale->y.masked, y);
+    const int width = span_length(scale->x.window);
+
+    Decoupled row = {.restored = stream->restored, .aligned = stream->aligned};
+    transform_row(stream, s, y, SIDE_REF, masked ? &row.ref : NULL);
+    transform_row(stream, s, y, SIDE_DIS, masked ? &row.dis : NULL);
+    if (!masked)
+        return;
+
+    for (int band = 0; band < ADM_BANDS && span_has(scale->y.window, y); band++) {
+        const void *window = coefficient_address(row.ref.band[band], 1, deep);
+        add_row(stream, s, band, dsp->cubes[deep](window, width, scale->reference));
+    }
+    if (scale->needs_alignment)
+        dsp->align[deep](&row, width + 2);
+    dsp->restore[deep](&row, width + 2);
+
+    for (int v = 0; v < stream->pass->variants; v++) {
+        if (!scale->variant[v].parts)
+            continue;
+        dsp->weigh[deep](&scale->variant[v], &row, width + 2,
+                         stream->stage[s].parts[v][y % MASK_ROWS]);
+        pool_row(stream, s, v, y - 1);
+        if (y == scale->y.size - 1)
+            pool_row(stream, s, v, y);
+    }
+}
+
+/* Measures the rows of a scale up to `end`. */
+static void advance(Stream *stream, int s, int end)
+{
+    for (int *y = &stream->stage[s].next_row; *y < end; ++*y) {
+        if (s > 0)
+            advance(stream, s - 1, imin(2 * *y - 1 + ADM_TAPS, scale_of(stream, s)->y.input));
+        measure_row(stream, s, *y);
+    }
+}
+
+void fv_adm_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals)
+{
+    Stream stream = {
+        .pass = pass,
+        .luma = {&frames->ref[0].plane[0], &frames->dis[0].plane[0]},
+        .totals = totals,
+    };
+    lay_out(&stream, &(Arena){.base = scratch});
+    for (int s = ADM_SCALES - 1; s >= 0; s--)
+        advance(&stream, s, scale_of(&stream, s)->y.needed.end);
+}

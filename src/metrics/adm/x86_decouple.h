@@ -1,0 +1,346 @@
+/* Decoupling and contrast sensitivity for AVX2 and AVX-512. See math.h for what each step means. */
+#ifndef FV_METRICS_ADM_X86_DECOUPLE_H
+#define FV_METRICS_ADM_X86_DECOUPLE_H
+
+#include "metrics/adm/x86_lanes.h"
+
+/* Alignment is decided in single precision unless the two sides are this close, in units in the
+ * last place. They gather 3 roundings at scale 0, and 23 where the dot products are inexact too. */
+enum { CLOSE_FIRST = 4, CLOSE_DEEP = 32 };
+
+/* By how many units in the last place the vectors miss being aligned; negative if they are. The
+ * floor under `dot` is below any bound but zero, so zero vectors are aligned by a wide margin. */
+ALWAYS_INLINE Vec misalignment(VecF dot, VecF ref, VecF dis)
+{
+    dot = V(max_ps)(dot, V(set1_ps)(0.5f));
+    const VecF bound = V(mul_ps)(V(mul_ps)(ref, V(set1_ps)(ALIGNED_COS2 / 16777216.0f)), dis);
+    return V(sub_epi32)(bits_of(bound), bits_of(V(mul_ps)(dot, dot)));
+}
+
+ALWAYS_INLINE Vec misalignment_of_pairs(Vec ref, Vec dis)
+{
+    return misalignment(V(cvtepi32_ps)(V(madd_epi16)(ref, dis)),
+                        V(cvtepi32_ps)(V(madd_epi16)(ref, ref)),
+                        V(cvtepi32_ps)(V(madd_epi16)(dis, dis)));
+}
+
+/* Decides exactly at the positions from x that have a byte in `bytes`. */
+NOINLINE void align_closely(const Decoupled *row, int x, int count, uint64_t bytes, bool deep)
+{
+    for (; bytes; bytes &= bytes - 1) {
+        const int at = x + (int)_tzcnt_u64(bytes) / (deep ? 4 : 2);
+        if (at < count)
+            align_position(row, at, deep);
+    }
+}
+
+static void align_first(const Decoupled *row, int count)
+{
+    const Decoupled r = *row;
+    for (int x = 0; x < count; x += LANES16) {
+        const Vec ref_h = load16(r.ref.band[BAND_H], x), ref_v = load16(r.ref.band[BAND_V], x);
+        const Vec dis_h = load16(r.dis.band[BAND_H], x), dis_v = load16(r.dis.band[BAND_V], x);
+        const Vec miss = V(packs_epi32)(
+            misalignment_of_pairs(V(unpacklo_epi16)(ref_h, ref_v), V(unpacklo_epi16)(dis_h, dis_v)),
+            misalignment_of_pairs(V(unpackhi_epi16)(ref_h, ref_v),
+                                  V(unpackhi_epi16)(dis_h, dis_v)));
+        store16(r.aligned, x, V(srai_epi16)(miss, 15));
+        const Vec close = V(subs_epu16)(all16(CLOSE_FIRST + 1), V(abs_epi16)(miss));
+        if (UNLIKELY(v_any(close)))
+            align_closely(row, x, count, nonzero_bytes(close), false);
+    }
+}
+
+ALWAYS_INLINE VecF dot_product(VecF a, VecF b, VecF c, VecF d)
+{
+    return V(add_ps)(V(mul_ps)(a, b), V(mul_ps)(c, d));
+}
+
+static void align_deep(const Decoupled *row, int count)
+{
+    const Decoupled r = *row;
+    for (int x = 0; x < count; x += LANES32) {
+        const VecF ref_h = V(cvtepi32_ps)(load32(r.ref.band[BAND_H], x));
+        const VecF ref_v = V(cvtepi32_ps)(load32(r.ref.band[BAND_V], x));
+        const VecF dis_h = V(cvtepi32_ps)(load32(r.dis.band[BAND_H], x));
+        const VecF dis_v = V(cvtepi32_ps)(load32(r.dis.band[BAND_V], x));
+        const Vec miss = misalignment(dot_product(ref_h, dis_h, ref_v, dis_v),
+                                      dot_product(ref_h, ref_h, ref_v, ref_v),
+                                      dot_product(dis_h, dis_h, dis_v, dis_v));
+        store32(r.aligned, x, V(srai_epi32)(miss, 31));
+        const Vec limit = all32(CLOSE_DEEP + 1), size = V(abs_epi32)(miss);
+        if (UNLIKELY(any_greater32(limit, size)))
+            align_closely(row, x, count,
+                          nonzero_bytes(V(sub_epi32)(limit, V(min_epi32)(limit, size))), true);
+    }
+}
+
+ALWAYS_INLINE Vec restore32(Vec ref, Vec dis)
+{
+    const Vec size = V(abs_epi32)(ref);
+    const Vec exponent = V(srli_epi32)(bits_of(V(cvtepi32_ps)(V(srli_epi32)(size, 15))), 23);
+    const Vec dropped = V(subs_epu16)(exponent, all32(126));
+    const Vec doubled = V(srlv_epi32)(V(add_epi32)(size, size), dropped);
+    const Vec divisor = V(srli_epi32)(V(add_epi32)(doubled, all32(1)), 1);
+
+    /* The quotient may have been rounded up to a whole number. */
+    Vec inverse = V(cvttps_epi32)(V(div_ps)(V(set1_ps)(0x1p30f), V(cvtepi32_ps)(divisor)));
+    const Vec rest = V(sub_epi32)(all32(1 << 30), V(mullo_epi32)(inverse, divisor));
+    inverse = V(add_epi32)(inverse, V(srai_epi32)(rest, 31));
+
+    /* Scaling both factors up leaves the ratio in the high half of their product. */
+    Vec along = V(max_epi32)(with_sign32(dis, ref), zeros());
+    along = V(min_epi32)(along, V(add_epi32)(size, V(srli_epi32)(size, 4)));
+    along = V(sllv_epi32)(along, V(sub_epi32)(all32(16), dropped));
+    inverse = V(slli_epi32)(inverse, 2);
+    Vec ratio = high_halves(V(mul_epu32)(inverse, along),
+                            V(mul_epu32)(odd_lanes(inverse), odd_lanes(along)));
+    ratio = V(min_epi32)(V(srli_epi32)(V(add_epi32)(ratio, all32(1)), 1), all32(32768));
+
+    const Vec low = V(mullo_epi32)(ratio, V_SI(and)(ref, all32(32767)));
+    const Vec scaled = V(add_epi32)(V(mullo_epi32)(ratio, V(srai_epi32)(ref, 15)),
+                                    V(srli_epi32)(V(add_epi32)(low, all32(16384)), 15));
+
+    const Vec large = V(srai_epi32)(V(sub_epi32)(all32(MEDIAN_LIMIT), size), 31);
+    const Vec median =
+        V(min_epi32)(V(max_epi32)(dis, V(min_epi32)(ref, zeros())), V(max_epi32)(ref, zeros()));
+    return select_bits(large, scaled, median);
+}
+
+ALWAYS_INLINE Vec widen_signed(Vec v, int half)
+{
+    return V(srai_epi32)(half ? V(unpackhi_epi16)(v, v) : V(unpacklo_epi16)(v, v), 16);
+}
+
+static void restore_first(const Decoupled *row, int count)
+{
+    for (int band = 0; band < ADM_BANDS; band++) {
+        const void *refs = row->ref.band[band], *diss = row->dis.band[band];
+        void *restored = row->restored.band[band];
+        Vec largest = zeros();
+        for (int x = 0; x < count; x += LANES16) {
+            const Vec ref = load16(refs, x), floor = V(min_epi16)(ref, zeros());
+            store16(restored, x,
+                    V(min_epi16)(V(max_epi16)(load16(diss, x), floor), V(max_epi16)(ref, zeros())));
+            const Vec size = V(abs_epi16)(ref);
+            largest =
+                V(max_epu16)(largest, count - x < LANES16 ? keep_first(size, count - x) : size);
+        }
+        /* The median fails only at nearly full-range contrast. */
+        if (LIKELY(!v_any(V(subs_epu16)(largest, all16(MEDIAN_LIMIT)))))
+            continue;
+        for (int x = 0; x < count; x += LANES16) {
+            const Vec ref = load16(refs, x), dis = load16(diss, x);
+            store16(restored, x,
+                    V(packs_epi32)(restore32(widen_signed(ref, 0), widen_signed(dis, 0)),
+                                   restore32(widen_signed(ref, 1), widen_signed(dis, 1))));
+        }
+    }
+}
+
+static void restore_deep(const Decoupled *row, int count)
+{
+    for (int band = 0; band < ADM_BANDS; band++) {
+        const void *ref = row->ref.band[band], *dis = row->dis.band[band];
+        void *restored = row->restored.band[band];
+        for (int x = 0; x < count; x += LANES32)
+            store32(restored, x, restore32(load32(ref, x), load32(dis, x)));
+    }
+}
+
+typedef enum GainKind { GAIN_ONE, GAIN_WHOLE, GAIN_FRACTION } GainKind;
+
+typedef struct Gain {
+    Vec whole, ceiling;
+    double exact;
+} Gain;
+
+ALWAYS_INLINE Gain prepare_gain(AdmGain gain, GainKind kind, bool deep)
+{
+    if (kind == GAIN_FRACTION)
+        return (Gain){.exact = gain.high * 0x1p-20 + gain.low * 0x1p-52};
+    return deep ? (Gain){all32(gain.whole), all32(gain.ceiling)}
+                : (Gain){all16((int)gain.whole), all16((int)(gain.ceiling >> 16))};
+}
+
+ALWAYS_INLINE Vec enhance16(Vec restored, Vec dis, Gain gain, GainKind kind)
+{
+    Vec size = V(abs_epi16)(restored);
+    if (kind == GAIN_WHOLE)
+        size = V(mullo_epi16)(V(min_epi16)(size, gain.ceiling), gain.whole);
+    else
+        size = V(packs_epi32)(scale32(widen_signed(size, 0), gain.exact),
+                              scale32(widen_signed(size, 1), gain.exact));
+    return with_sign16(V(min_epi16)(size, V(abs_epi16)(dis)), dis);
+}
+
+ALWAYS_INLINE Vec enhance32(Vec restored, Vec dis, Gain gain, GainKind kind)
+{
+    Vec size = V(abs_epi32)(restored);
+    if (kind == GAIN_WHOLE)
+        size = V(mullo_epi32)(V(min_epi32)(size, gain.ceiling), gain.whole);
+    else if (kind == GAIN_FRACTION)
+        size = scale32(size, gain.exact);
+    return with_sign32(V(min_epi32)(size, V(abs_epi32)(dis)), dis);
+}
+
+/* An unsigned 16-bit weight, as a signed factor and a mask that says whether to add the value. */
+typedef struct Weight16 {
+    Vec factor, carry;
+} Weight16;
+
+ALWAYS_INLINE Weight16 prepare_weight(uint32_t weight, int band)
+{
+    if (band == BAND_D)
+        return (Weight16){all16(-(int)weight), all16(-(weight > 32768))};
+    return (Weight16){all16((int)weight & 32767), all16(-(weight >= 32768))};
+}
+
+ALWAYS_INLINE Vec masker16(Vec value, Weight16 weight, int band)
+{
+    const Vec carried = V_SI(and)(value, weight.carry);
+    if (band != BAND_D)
+        return V(abs_epi16)(V(add_epi16)(carried, V(mulhrs_epi16)(value, weight.factor)));
+    /* Adding 65535 rounds up, which is rounding the negated product down. */
+    const Vec ceiling = V(sub_epi16)(carried, V(mulhi_epi16)(value, weight.factor));
+    return V(abs_epi16)(V(srai_epi16)(ceiling, 1));
+}
+
+ALWAYS_INLINE Vec unpack16(Vec a, Vec b, int half)
+{
+    return half ? V(unpackhi_epi16)(a, b) : V(unpacklo_epi16)(a, b);
+}
+
+ALWAYS_INLINE void store_shares16(const PartRow *part, int x, const Vec maskers[ADM_BANDS])
+{
+    Vec neighbour[ADM_BANDS], centre[ADM_BANDS];
+    UNROLL
+    for (int band = 0; band < ADM_BANDS; band++) {
+        const Vec c = before_unpacking(maskers[band]);
+        neighbour[band] = V(add_epi16)(c, V(mulhrs_epi16)(c, all16((NEIGHBOUR_Q12 - 4096) * 8)));
+        centre[band] = V(add_epi16)(V(add_epi16)(c, c),
+                                    V(mulhrs_epi16)(c, all16((CENTRE_Q12 - 2 * 4096) * 8)));
+    }
+    UNROLL
+    for (int half = 0; half < 2; half++) {
+        const Vec diagonal = unpack16(neighbour[BAND_D], centre[BAND_D], half);
+        const Vec around =
+            v_madd(V(madd_epi16)(diagonal, v_pair(1, 0)),
+                   unpack16(neighbour[BAND_H], neighbour[BAND_V], half), v_pair(1, 1));
+        const Vec here = v_madd(V(srai_epi32)(diagonal, 16),
+                                unpack16(centre[BAND_H], centre[BAND_V], half), v_pair(1, 1));
+        store32(part->neighbour, x + half * LANES32, around);
+        store32(part->centre, x + half * LANES32, V(sub_epi32)(here, around));
+    }
+}
+
+ALWAYS_INLINE void weigh16(const AdmVariant *variant, const Decoupled *row, int count,
+                           const PartRow parts[ADM_PARTS], GainKind kind)
+{
+    const Decoupled r = *row;
+    const PartRow out[ADM_PARTS] = {parts[0], parts[1]};
+    const Gain gain = prepare_gain(variant->gain, kind, false);
+    const Weight16 straight = prepare_weight(variant->weight[BAND_H], BAND_H);
+    const Weight16 diagonal = prepare_weight(variant->weight[BAND_D], BAND_D);
+
+    for (int x = 0; x < count; x += LANES16) {
+        Vec maskers[ADM_PARTS][ADM_BANDS];
+        UNROLL
+        for (int band = 0; band < ADM_BANDS; band++) {
+            const Vec dis = load16(r.dis.band[band], x);
+            Vec restored = load16(r.restored.band[band], x);
+            if (kind != GAIN_ONE)
+                restored = select_bits(load16(r.aligned, x), enhance16(restored, dis, gain, kind),
+                                       restored);
+            UNROLL
+            for (int part = 0; part < ADM_PARTS; part++) {
+                const Vec value = part == PART_RESTORED ? restored : V(sub_epi16)(dis, restored);
+                store16(out[part].signal.band[band], x, V(abs_epi16)(value));
+                maskers[part][band] = masker16(value, band == BAND_D ? diagonal : straight, band);
+            }
+        }
+        store_shares16(&out[PART_RESTORED], x, maskers[PART_RESTORED]);
+        store_shares16(&out[PART_ADDITIVE], x, maskers[PART_ADDITIVE]);
+    }
+}
+
+static void weigh_first(const AdmVariant *variant, const Decoupled *row, int count,
+                        const PartRow parts[ADM_PARTS])
+{
+    /* With a larger weight, a masker can be 32768, which no signed word holds. */
+    if (variant->weight[BAND_H] > 46000)
+        fv_adm_weigh_first(variant, row, count, parts);
+    else if (variant->gain.whole == 1)
+        weigh16(variant, row, count, parts, GAIN_ONE);
+    else if (variant->gain.whole)
+        weigh16(variant, row, count, parts, GAIN_WHOLE);
+    else
+        weigh16(variant, row, count, parts, GAIN_FRACTION);
+}
+
+ALWAYS_INLINE Vec masker32(Vec value, Vec weight)
+{
+    const Vec even = V(add_epi64)(V(mul_epi32)(value, weight), all64(1 << 27));
+    const Vec odd = V(add_epi64)(V(mul_epi32)(odd_lanes(value), weight), all64(1 << 27));
+    return V(abs_epi32)(weave32(V(srli_epi64)(even, 28), V(slli_epi64)(odd, 4)));
+}
+
+/* The three bands' shares. Adding 32-bit lanes keeps the low halves from carrying. */
+ALWAYS_INLINE Vec shares32(const Vec maskers[ADM_BANDS], uint32_t factor)
+{
+    Vec sum[2] = {zeros(), zeros()};
+    UNROLL
+    for (int i = 0; i < 2 * ADM_BANDS; i++) {
+        const Vec masker = i & 1 ? odd_lanes(maskers[i / 2]) : maskers[i / 2];
+        const Vec product = V(mul_epu32)(masker, all32(factor));
+        sum[i & 1] = V(add_epi32)(sum[i & 1], V(sub_epi64)(product, all64(1u << 31)));
+    }
+    return high_halves(sum[0], sum[1]);
+}
+
+ALWAYS_INLINE void weigh32(const AdmVariant *variant, const Decoupled *row, int count,
+                           const PartRow parts[ADM_PARTS], GainKind kind)
+{
+    const Decoupled r = *row;
+    const PartRow out[ADM_PARTS] = {parts[0], parts[1]};
+    const Gain gain = prepare_gain(variant->gain, kind, true);
+    const Vec straight = all32(variant->weight[BAND_H]), diagonal = all32(variant->weight[BAND_D]);
+
+    for (int x = 0; x < count; x += LANES32) {
+        const Vec aligned = load32(r.aligned, x);
+        Vec maskers[ADM_PARTS][ADM_BANDS];
+        UNROLL
+        for (int band = 0; band < ADM_BANDS; band++) {
+            const Vec dis = load32(r.dis.band[band], x),
+                      weight = band == BAND_D ? diagonal : straight;
+            Vec restored = load32(r.restored.band[band], x);
+            restored = select_bits(aligned, enhance32(restored, dis, gain, kind), restored);
+            maskers[PART_RESTORED][band] = masker32(restored, weight);
+            maskers[PART_ADDITIVE][band] = masker32(V(sub_epi32)(dis, restored), weight);
+        }
+        UNROLL
+        for (int part = 0; part < ADM_PARTS; part++) {
+            UNROLL
+            for (int band = 0; band < ADM_BANDS; band++)
+                store32(out[part].signal.band[band], x, maskers[part][band]);
+            const Vec around = shares32(maskers[part], NEIGHBOUR_Q32);
+            store32(out[part].neighbour, x, around);
+            store32(out[part].centre, x, V(sub_epi32)(shares32(maskers[part], CENTRE_Q32), around));
+        }
+    }
+}
+
+static void weigh_deep(const AdmVariant *variant, const Decoupled *row, int count,
+                       const PartRow parts[ADM_PARTS])
+{
+    if ((variant->weight[BAND_H] | variant->weight[BAND_D]) > INT32_MAX)
+        fv_adm_weigh_deep(variant, row, count, parts);
+    else if (variant->gain.whole == 1)
+        weigh32(variant, row, count, parts, GAIN_ONE);
+    else if (variant->gain.whole)
+        weigh32(variant, row, count, parts, GAIN_WHOLE);
+    else
+        weigh32(variant, row, count, parts, GAIN_FRACTION);
+}
+
+#endif
