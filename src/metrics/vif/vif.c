@@ -1,5 +1,6 @@
 /* Visual information fidelity in fixed point, at four scales: libvmaf's `vif`. */
 #include "metrics/vif/vif.h"
+#include "metrics/vif/geometry.h"
 
 STATIC_ASSERT((int)VIF_LIMITS == (int)MAX_VARIANTS, "each variant has a gain limit");
 
@@ -216,10 +217,13 @@ const Metric fv_metric_vif = {
     .dsp_size = sizeof(VifDsp),
     .state_size = sizeof(VifState),
     .min_side = 1 << (VIF_SCALES - 1),
+    .device_min_side = VIF_DEVICE_MIN_SIDE,
     .can_share = can_share,
     .init_dsp = init_dsp,
     .init = init,
     .measure = measure,
+    .module = "vif",
+    .plan = fv_vif_plan,
     .finish = finish,
     .samples = (const char *const[]){"debug=true", "vif_enhn_gain_limit=1",
                                      "vif_enhn_gain_limit=1.2:vif_skip_scale0=true", NULL},

@@ -3,7 +3,7 @@
 #define FV_METRICS_VIF_VIF_H
 
 #include "metrics/metric.h"
-#include "metrics/vif/math.h"
+#include "metrics/vif/channel.h"
 
 enum {
     VIF_BAND_ROWS = 16,
@@ -56,6 +56,7 @@ void fv_vif_init_avx512(VifDsp *dsp, int depth);
 size_t fv_vif_scalar_scratch(int width);
 
 void fv_vif_init_log(VifLog *log);
+VifLimit fv_vif_fixed_limit(double squared_limit);
 void fv_vif_plan(const Pass *pass, Plan *plan, Buffer totals);
 
 /* mirror(), repeated as often as a tiny scale needs. */
