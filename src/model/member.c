@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-bool fv_json_numbers(const json_t *array, int count, double *numbers)
-{
-    if (json_array_size(array) != (size_t)count)
-        return false;
-    for (int i = 0; i < count; i++) {
-        const json_t *value = json_array_get(array, i);
-        if (!json_is_number(value))
-            return false;
-        numbers[i] = json_number_value(value);
-    }
-    return true;
-}
-
 static bool string_equals(const json_t *value, const char *text)
 {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;

@@ -1,5 +1,4 @@
 /* Reads a model file: its features and options, its members, and a stand-in's record. */
-#include <errno.h>
 #include <string.h>
 
 #include "model/member.h"
@@ -172,46 +171,20 @@ static FoveaStatus parse_root(FoveaModel *model, json_t *root, FoveaError *error
     return parse_stand_in(model, optional(root, "stand_in"), error);
 }
 
-/* An upper bound. Jansson spends up to 250 bytes on a value, so size alone does not cap memory. */
-static size_t count_values(const char *data, size_t size)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < size; i++)
-        count += data[i] == ',' || data[i] == '[' || data[i] == '{';
-    return count;
-}
-
-static FoveaStatus parse_json(FoveaModel *model, const char *data, size_t size, FoveaError *error)
-{
-    if (size > MAX_JSON_VALUES && count_values(data, size) > MAX_JSON_VALUES)
-        return fv_fail(error, FOVEA_ERR_UNSUPPORTED, "over the limit of %d JSON values",
-                       MAX_JSON_VALUES);
-
-    json_error_t fault;
-    errno = 0;
-    json_t *root = json_loadb(data, size, JSON_DECODE_INT_AS_REAL, &fault);
-    /* Jansson reports a failed allocation as a syntax error, or with no text. */
-    if (!root && (errno == ENOMEM || !fault.text[0]))
-        return fv_no_memory(error);
-    if (!root)
-        return fv_bad_model(error, "not valid JSON: line %d, column %d: %s", fault.line,
-                            fault.column, fault.text);
-    const FoveaStatus status = parse_root(model, root, error);
-    json_decref(root);
-    return status;
-}
-
 FoveaStatus fv_model_parse(FoveaModel *model, const ModelText *text, FoveaError *error)
 {
     if (text->size > MAX_MODEL_BYTES)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED, "over the limit of %d MiB for a model file",
                        MAX_MODEL_BYTES >> 20);
-    const size_t bom = text->size >= 3 && memcmp(text->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 
     const locale_t previous = fv_enter_c_locale();
     if (!previous)
         return fv_no_memory(error);
-    const FoveaStatus status = parse_json(model, text->data + bom, text->size - bom, error);
+    json_t *root = NULL;
+    FoveaStatus status = fv_json_load(&root, text->data, text->size, error);
+    if (status == FOVEA_OK)
+        status = parse_root(model, root, error);
+    json_decref(root);
     fv_leave_c_locale(previous);
     return status;
 }
