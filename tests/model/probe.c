@@ -1,9 +1,11 @@
 /* Opens a model for the Python tests, and prints all that it knows as tab-separated lines.
  *
  *     probe version=V|path=P [name=N] [disable_clip] [enable_transform] [metric=M]
- *           [overload METRIC KEY VALUE]... < rows of features
+ *           [locale=L] [overload METRIC KEY VALUE]... < rows of features
  *
- * Options are listed as if metric M provided every feature. */
+ * Options are listed as if metric M provided every feature. Locale L, which must have a decimal
+ * comma, holds while the model loads. */
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +30,8 @@ static void print_warning(const FoveaWarning *warning)
 static void describe(const FoveaModel *model, const char *metric)
 {
     const FoveaModelInfo *info = fovea_model_info(model);
-    printf("info\t%s\t%s\t%s\t%s\n", info->label, info->source, info->path ? info->path : "", info->sha256);
+    printf("info\t%s\t%s\t%s\t%s\n", info->label, info->source, info->path ? info->path : "",
+           info->sha256);
     for (int i = 0; i < fovea_model_features(model); i++) {
         printf("feature\t%s", fovea_model_feature_name(model, i));
         FoveaOption option;
@@ -73,9 +76,14 @@ int main(int argc, char **argv)
     params.disable_clip = argument(argv, "disable_clip");
     params.enable_transform = argument(argv, "enable_transform");
 
+    const char *locale = argument(argv, "locale=");
+    if (locale && (!setlocale(LC_NUMERIC, locale) || *localeconv()->decimal_point != ','))
+        return EXIT_FAILURE;
+
     FoveaModel *model;
     FoveaError error = {""};
     FoveaStatus status = fovea_model_open(&model, &params, &error);
+    setlocale(LC_NUMERIC, "C");
     for (int i = 1; status == FOVEA_OK && i + 3 < argc; i++) {
         if (strcmp(argv[i], "overload") == 0)
             status = fovea_model_overload(model, argv[i + 1], argv[i + 2], argv[i + 3]);

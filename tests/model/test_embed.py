@@ -10,9 +10,13 @@ import sys
 import threading
 
 import pytest
-from model_kit import ROOT, STAND_IN
+from model.kit import ROOT, STAND_IN
 
-FILES = {"vmaf_v0.6.1.json": b"first", "family/second.json": b'"\\??/\n\xff0', "third.json": b"third"}
+FILES = {
+    "vmaf_v0.6.1.json": b"first",
+    "family/second.json": b'"\\??/\n\xff0',
+    "third.json": b"third",
+}
 ALL = {"vmaf_v0.6.1", "second", "third"}
 
 
@@ -63,7 +67,9 @@ def embed(tmp_path, server):
             "XDG_CACHE_HOME": str(tmp_path / "cache"),
             "no_proxy": "*",
         }
-        result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=60)
+        result = subprocess.run(
+            command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=60
+        )
         if result.returncode == 0:
             result.table = (tmp_path / "t.c").read_text()
             result.official = set(re.findall(r'^\{"(.*?)",.*\n.*\n\d+, false', result.table, re.M))
@@ -105,7 +111,10 @@ def test_bad_cache_entry_is_replaced(embed, server, tmp_path):
 
 
 def test_folders_come_first_in_order(embed, server, tmp_path):
-    fill(tmp_path / "checkout/named", {"second.json": FILES["family/second.json"], "third.json": b"x"})
+    fill(
+        tmp_path / "checkout/named",
+        {"second.json": FILES["family/second.json"], "third.json": b"x"},
+    )
     fill(tmp_path / "shared/models", FILES | {"family/second.json": b"never read"})
     fill(tmp_path / "cache/fovea/models", dict.fromkeys(FILES, b"never read"))
     result = embed("named")

@@ -4,12 +4,16 @@ import hashlib
 import json
 import math
 import random
+import shutil
+import subprocess
 
 import pytest
-from model_kit import collection, final_score, made_up, raw_score, svm_text, total
+from model.kit import collection, final_score, made_up, raw_score, svm_text, total
 
 rng = random.Random(1)
-ROWS = [[rng.uniform(0, 1.2), rng.choice([0, 5]) * rng.random(), rng.uniform(0, 30)] for _ in range(60)]
+ROWS = [
+    [rng.uniform(0, 1.2), rng.choice([0, 5]) * rng.random(), rng.uniform(0, 30)] for _ in range(60)
+]
 FLAGS = [(), ("enable_transform",), ("disable_clip",), ("enable_transform", "disable_clip")]
 CURVE = {"p0": 31.7, "p1": 0.9, "p2": -0.004}
 KNOTS = [[50, 40], [60, 65], [70, 65], [80, 90]]
@@ -19,7 +23,10 @@ MODELS = {
     "epsilon_svr": {"model": svm_text(svm_type="epsilon_svr", probA=0.1)},
     "linear": {"model": svm_text(kernel_type="linear", gamma=None)},
     "sigmoid": {"model": svm_text(kernel_type="sigmoid", coef0=0.2)},
-    **{f"degree {n}": {"model": svm_text(kernel_type="polynomial", coef0=0.2, degree=n)} for n in (0, 3, 6)},
+    **{
+        f"degree {n}": {"model": svm_text(kernel_type="polynomial", coef0=0.2, degree=n)}
+        for n in (0, 3, 6)
+    },
     "no vectors": {"model": svm_text([])},
     "no norm": {"norm_type": "none", "slopes": ..., "intercepts": ...},
     "unused slopes": {"norm_type": "none"},
@@ -116,7 +123,9 @@ def test_collection_skips_keys_out_of_sequence(probe):
 
 
 def test_files_as_other_tools_save_them(probe):
-    members = made_up(model=svm_text().replace("\n", "\r\n").rstrip(), unknown=[10**30])["model_dict"]
+    members = made_up(model=svm_text().replace("\n", "\r\n").rstrip(), unknown=[10**30])[
+        "model_dict"
+    ]
     model = {"param_dict": {"model": 1}, "model_dict": dict(reversed(members.items()))}
     text = json.dumps(model, indent="\t").replace("\n", "\r\n").encode("utf-8-sig")
     assert probe.file(text, rows=ROWS).scores == [[raw_score(made_up(), row)] for row in ROWS]
@@ -126,14 +135,40 @@ def test_info_has_the_checksum_at_every_padding(probe):
     for spaces in range(64):
         text = json.dumps(made_up()).encode() + b" " * spaces
         path, sha256 = str(probe.folder / "made-up.json"), hashlib.sha256(text).hexdigest()
-        assert probe.file(text).info == {"label": path, "source": "file", "path": path, "sha256": sha256}
+        assert probe.file(text).info == {
+            "label": path,
+            "source": "file",
+            "path": path,
+            "sha256": sha256,
+        }
 
 
 def test_options_and_overloads(probe):
-    model = made_up(feature_opts_dicts=[{"a": 0.1, "b": 1080, "c": True, "d": "x y"}, {}, {"e": False}])
+    model = made_up(
+        feature_opts_dicts=[{"a": 0.1, "b": 1080, "c": True, "d": "x y"}, {}, {"e": False}]
+    )
     own = [["a=0.10000000000000001", "b=1080", "c=true", "d=x y"], [], ["e=false"]]
     overloads = "overload adm a 1 overload vif v 2 overload adm z 3 overload adm a 4"
     for metric, added in {"adm": ["a=4", "z=3"], "vif": ["v=2"], "motion": []}.items():
         answer = probe.file(model, f"metric={metric}", *overloads.split())
         assert answer.features == model["model_dict"]["feature_names"]
         assert answer.options == [options + added for options in own]
+
+
+def test_decimal_comma_locale(probe, tmp_path, monkeypatch):
+    if not shutil.which("localedef"):
+        pytest.skip("localedef is needed to make a locale with a decimal comma")
+    (tmp_path / "source").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
+    )
+    symbols = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
+    (tmp_path / "charmap").write_text(f"<code_set_name> ASCII\nCHARMAP\n{symbols}END CHARMAP\n")
+    # It exits with 1 over the missing categories; the probe fails if the locale does not work.
+    command = ["localedef", "-c", "-f", "./charmap", "-i", "./source", "./comma"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True)
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+
+    model = made_up(feature_opts_dicts=[{"a": 0.5}, {}, {}])
+    answer = probe.file(model, "locale=comma", rows=ROWS)
+    assert answer.options[0] == ["a=0.5"]
+    assert answer.scores == [[raw_score(model, row)] for row in ROWS]

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from model_kit import DATA, IO, UNSUPPORTED, collection, made_up, svm_text
+from model.kit import DATA, IO, UNSUPPORTED, collection, made_up, svm_text
 
 
 def transform(**members):
@@ -39,7 +39,11 @@ def with_vectors(count):
 MALFORMED = [
     (b"", "not valid JSON"),
     (b"\xef\xbb\xbf", "not valid JSON"),
-    (b'{\n"model_dict": {', "not valid JSON: line 2"),
+    (b'{\n"model_dict": ?}', "not valid JSON: line 2, column 15"),
+    (b'{"model_dict": {', "cut short"),
+    (b'{"model_dict": "a\\', "cut short"),
+    (b"{}, {}", "more text follows"),
+    (b"{} {}", "line 1, column 4"),
     (b'{"a": 1e999}', "not valid JSON"),
     (b"[" * 100_000, "not valid JSON"),
     ([], "no model_dict"),
@@ -60,8 +64,14 @@ MALFORMED = [
     (made_up(score_clip=[100, 0]), "score_clip"),
     (made_up(chroma_correction_parameter=0), "other than 0"),
     (made_up(chroma_correction_parameter="1"), "other than 0"),
-    (made_up(chroma_correction_parameter=1, feature_names=["adm3", "b", "c"]), "one speed_chroma feature, not 0"),
-    (made_up(chroma_correction_parameter=1, feature_names=["adm3", "speed_chroma", "adm3"]), "one adm3 feature, not 2"),
+    (
+        made_up(chroma_correction_parameter=1, feature_names=["adm3", "b", "c"]),
+        "one speed_chroma feature, not 0",
+    ),
+    (
+        made_up(chroma_correction_parameter=1, feature_names=["adm3", "speed_chroma", "adm3"]),
+        "one adm3 feature, not 2",
+    ),
     (made_up(score_transform=[]), "score_transform must be an object"),
     (transform(enabled="true"), "enabled"),
     (transform(p1="1"), "p1"),
@@ -85,7 +95,10 @@ MALFORMED = [
     (svm(total_sv=-1), "a whole number"),
     (svm(total_sv=5), "only 4 of 5"),
     (svm(total_sv=3), "more support vectors"),
-    *((svm(**{key: None}), f"{key} is missing") for key in ("svm_type", "kernel_type", "total_sv", "rho", "gamma")),
+    *(
+        (svm(**{key: None}), f"{key} is missing")
+        for key in ("svm_type", "kernel_type", "total_sv", "rho", "gamma")
+    ),
     (svm(kernel_type="sigmoid"), "coef0 is missing"),
     (svm(kernel_type="polynomial", coef0=1), "degree is missing"),
     (row("1:1"), "line 8 of the LIBSVM text: expected a finite number, found '1:1'"),

@@ -4,10 +4,13 @@ import json
 import random
 
 import pytest
-from model_kit import CHECKSUMS, NOT_FOUND, STAND_IN, final_score, made_up
+from model.kit import CHECKSUMS, NOT_FOUND, STAND_IN, final_score, made_up
 
 TYPICAL = [0.95, 4, 0.5, 0.8, 0.9, 0.95]
-SHA256 = {file.split("/")[-1][:-5]: digest for digest, file in map(str.split, CHECKSUMS.read_text().splitlines())}
+SHA256 = {
+    file.split("/")[-1][:-5]: digest
+    for digest, file in map(str.split, CHECKSUMS.read_text().splitlines())
+}
 RECORD = json.loads(STAND_IN.read_text())["stand_in"]
 BOUND = RECORD["max_error"]
 FLAGS = [(), ("enable_transform",), ("disable_clip",), ("enable_transform", "disable_clip")]
@@ -52,13 +55,23 @@ def test_libvmaf_score(probe, version, flags, features, score):
 
 def test_libvmaf_statistics(probe):
     scores = official(probe, "vmaf_b_v0.6.3", rows=[TYPICAL]).scores[0]
-    assert scores[21:] == [81.90547646983632, 1.1061842839994882, 79.7583140748003, 83.74182788985178]
+    assert scores[21:] == [
+        81.90547646983632,
+        1.1061842839994882,
+        79.7583140748003,
+        83.74182788985178,
+    ]
 
 
 @pytest.mark.parametrize("version", SHA256)
 def test_embedded_text_is_the_official_file(probe, version):
     answer = official(probe, version)
-    assert answer.info == {"label": version, "source": "built-in", "path": "", "sha256": SHA256[version]}
+    assert answer.info == {
+        "label": version,
+        "source": "built-in",
+        "path": "",
+        "sha256": SHA256[version],
+    }
     assert answer.warnings == []
 
 
@@ -89,7 +102,9 @@ def test_absent_version(bare_probe, version, advice):
     assert advice in answer.error
 
 
-@pytest.mark.parametrize("file", ["own", "vmaf_v0.6.1", "vmaf_v1.0.16_3d0h", "vmaf_v1.0.16/vmaf_v1.0.16_3d0h"])
+@pytest.mark.parametrize(
+    "file", ["own", "vmaf_v0.6.1", "vmaf_v1.0.16_3d0h", "vmaf_v1.0.16/vmaf_v1.0.16_3d0h"]
+)
 def test_model_path(bare_probe, tmp_path, file):
     paths = [tmp_path / folder / f"{file}.json" for folder in ("first", "second")]
     for path in paths:
@@ -140,7 +155,10 @@ def test_stand_in_against_recorded_scores(bare_probe, version, flags):
 def test_stand_in_bound_on_fresh_points(probe, flags):
     # A fifth of the values lie on a face of the range.
     rng = random.Random(len("".join(flags)))
-    rows = [[high * min(max(rng.uniform(-0.125, 1.125), 0), 1) for high in RECORD["feature_max"]] for _ in range(10_000)]
+    rows = [
+        [high * min(max(rng.uniform(-0.125, 1.125), 0), 1) for high in RECORD["feature_max"]]
+        for _ in range(10_000)
+    ]
     wanted = official(probe, "vmaf_v0.6.1", *flags, rows=rows)
     got = probe(f"path={STAND_IN}", *flags, rows=rows)
     assert got.features == wanted.features
