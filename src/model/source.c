@@ -68,8 +68,7 @@ static FoveaStatus search(ModelText *text, const char *name, const char *suffix,
     while (folders && *folders && !text->path) {
         const size_t length = strcspn(folders, ":");
         const size_t size = length + strlen(name) + strlen(suffix) + 2;
-        /* NOLINTNEXTLINE(clang-analyzer-optin.taint.TaintedAlloc): the size of strings that exist
-         */
+        /* NOLINTNEXTLINE(clang-analyzer-optin.taint.TaintedAlloc): bounded by its strings */
         char *path = malloc(size);
         if (!path)
             return fv_no_memory(error);

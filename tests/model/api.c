@@ -1,4 +1,6 @@
 /* The parts of the model API that only C can reach. */
+#include <errno.h>
+#include <jansson.h>
 #include <string.h>
 
 #include "harness.h"
@@ -81,7 +83,38 @@ TEST(test_the_first_source_counts)
     fovea_model_close(&model);
 }
 
-TEST_MAIN(cmocka_unit_test(test_lives_until_the_last_close),
+static int allocations_to_failure;
+
+static void *failing_malloc(size_t size)
+{
+    if (allocations_to_failure-- != 0)
+        return malloc(size);
+    errno = ENOMEM;
+    return NULL;
+}
+
+/* Left to itself, Jansson drops a character and carries on. */
+TEST(test_every_failed_allocation_in_jansson_is_an_error)
+{
+    FoveaModelParams params = FOVEA_MODEL_PARAMS_INIT;
+    params.version = "vmaf_v0.6.1neg";
+    json_set_alloc_funcs(failing_malloc, free);
+    int failures = 0;
+    for (;; failures++) {
+        FoveaModel *model;
+        allocations_to_failure = failures;
+        const FoveaStatus status = fovea_model_open(&model, &params, NULL);
+        fovea_model_close(&model);
+        if (allocations_to_failure >= 0)
+            break;
+        assert_int_equal(status, FOVEA_ERR_MEMORY);
+    }
+    json_set_alloc_funcs(malloc, free);
+    assert_true(failures > 0);
+}
+
+TEST_MAIN(cmocka_unit_test(test_every_failed_allocation_in_jansson_is_an_error),
+          cmocka_unit_test(test_lives_until_the_last_close),
           cmocka_unit_test(test_indices_out_of_range_give_null),
           cmocka_unit_test(test_failure_leaves_no_model),
           cmocka_unit_test(test_the_first_source_counts))
