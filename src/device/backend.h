@@ -79,7 +79,8 @@ typedef struct Backend {
      * should wake promptly. */
     FoveaStatus (*wait)(Driver *driver, Queue *queue, Fence *fence, FoveaError *error);
 
-    /* Optional, all three or none: a cheaper way to submit the same commands again and again. */
+    /* Optional, all three or none: a cheaper way to submit the same commands again and again.
+     * What they point to outlives the recording. */
     FoveaStatus (*record)(Driver *driver, const Command *commands, int count, Recording **recording,
                           FoveaError *error);
     FoveaStatus (*replay)(Driver *driver, Queue *queue, Recording *recording, FoveaError *error);

@@ -16,6 +16,7 @@ DEVICE void atomic_add_local64(LOCAL uint64_t *sum, uint64_t value)
         atomic_add_local(words + 1, high);
 }
 
+#ifndef NATIVE_ADD_GLOBAL64
 DEVICE void atomic_add_global64(GLOBAL uint64_t *sum, uint64_t value)
 {
     GLOBAL uint32_t *words = (GLOBAL uint32_t *)sum;
@@ -23,5 +24,6 @@ DEVICE void atomic_add_global64(GLOBAL uint64_t *sum, uint64_t value)
     if (high)
         atomic_add_global(words + 1, high);
 }
+#endif
 
 #endif

@@ -8,6 +8,8 @@ INLINE int32_t dot2_s16(uint32_t a, uint32_t b, int32_t sum)
                      (uint32_t)((int16_t)(a >> 16) * (int16_t)(b >> 16)));
 }
 
+#ifndef NATIVE_BYTE_OPERATIONS
+
 INLINE uint32_t dot2_u16_u8_lo(uint32_t a, uint32_t b, uint32_t sum)
 {
     return sum + (a & 0xffffu) * (b & 0xffu) + (a >> 16) * (b >> 8 & 0xffu);
@@ -48,4 +50,5 @@ INLINE uint32_t byte_perm(uint32_t a, uint32_t b, uint32_t selector)
     return result;
 }
 
+#endif
 #endif

@@ -34,6 +34,11 @@ typedef struct EmuFence {
     bool signalled;
 } EmuFence;
 
+typedef struct EmuRecording {
+    int count;
+    Command commands[];
+} EmuRecording;
+
 static long *find_setting(Settings *settings, const char *name, size_t length)
 {
     const struct {
@@ -254,6 +259,31 @@ static FoveaStatus emu_wait(Driver *driver, Queue *queue, Fence *fence, FoveaErr
     return count_call(driver, error);
 }
 
+/* No faster than submitting, but the runner then takes the path that it takes on a GPU. */
+static FoveaStatus emu_record(Driver *driver, const Command *commands, int count,
+                              Recording **handle, FoveaError *error)
+{
+    TRY(count_call(driver, error));
+    EmuRecording *recording = malloc(sizeof(*recording) + count * sizeof(*commands));
+    if (!recording)
+        return fv_no_memory(error);
+    recording->count = count;
+    memcpy(recording->commands, commands, count * sizeof(*commands));
+    *handle = (Recording *)recording;
+    return FOVEA_OK;
+}
+
+static FoveaStatus emu_replay(Driver *driver, Queue *queue, Recording *handle, FoveaError *error)
+{
+    const EmuRecording *recording = (const EmuRecording *)handle;
+    return emu_submit(driver, queue, recording->commands, recording->count, error);
+}
+
+static void emu_destroy_recording(Driver *driver, Recording *recording)
+{
+    emu_free(driver, FOVEA_MEMORY_HOST, recording);
+}
+
 const Backend fv_backend_emu = {
     .name = "emu",
     .describe = emu_describe,
@@ -272,4 +302,7 @@ const Backend fv_backend_emu = {
     .destroy_fence = emu_destroy_fence,
     .signal = emu_signal,
     .wait = emu_wait,
+    .record = emu_record,
+    .replay = emu_replay,
+    .destroy_recording = emu_destroy_recording,
 };

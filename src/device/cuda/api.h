@@ -1,0 +1,45 @@
+/* NVIDIA's driver API, loaded at run time so that the program also starts without a driver. */
+#ifndef FV_DEVICE_CUDA_API_H
+#define FV_DEVICE_CUDA_API_H
+
+#include <cuda.h>
+
+#include "device/backend.h"
+
+/* cuda.h turns some of these into versioned names, here and wherever they are used. */
+#define CUDA_FUNCTIONS(F)                                                                          \
+    F(cuInit)                                                                                      \
+    F(cuGetErrorString) F(cuDeviceGet) F(cuDeviceGetCount) F(cuDeviceGetName)                      \
+        F(cuDevicePrimaryCtxRetain) F(cuDevicePrimaryCtxRelease) F(cuCtxPushCurrent)               \
+            F(cuCtxPopCurrent) F(cuCtxGetDevice) F(cuMemAlloc) F(cuMemFree) F(cuMemHostAlloc)      \
+                F(cuMemFreeHost) F(cuMemcpyAsync) F(cuMemcpy2DAsync) F(cuMemsetD8Async)            \
+                    F(cuModuleLoadData) F(cuModuleUnload) F(cuModuleGetFunction) F(cuLaunchKernel) \
+                        F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamSynchronize)                \
+                            F(cuStreamWaitEvent) F(cuEventCreate) F(cuEventDestroy)                \
+                                F(cuEventRecord) F(cuEventSynchronize) F(cuGraphCreate)            \
+                                    F(cuGraphDestroy) F(cuGraphAddKernelNode)                      \
+                                        F(cuGraphAddMemsetNode) F(cuGraphAddMemcpyNode)            \
+                                            F(cuGraphInstantiateWithFlags) F(cuGraphLaunch)        \
+                                                F(cuGraphExecDestroy)
+
+typedef struct CudaApi {
+    void *library;
+#define CUDA_MEMBER(name) __typeof__(name) *(name);
+    CUDA_FUNCTIONS(CUDA_MEMBER)
+} CudaApi;
+
+/* Loads and initialises the driver. Unloading follows even a failure. */
+FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error);
+void fv_cuda_unload(CudaApi *api);
+/* `action` completes "cannot ...". */
+FoveaStatus fv_cuda_check(const CudaApi *api, CUresult result, const char *action,
+                          FoveaError *error);
+
+/* These need a current context. */
+CUresult fv_cuda_copy(const CudaApi *api, CUstream stream, Rows to, Rows from, size_t size,
+                      int height);
+CUresult fv_cuda_submit(const CudaApi *api, CUstream stream, const Command *commands, int count);
+CUresult fv_cuda_record(const CudaApi *api, CUcontext context, const Command *commands, int count,
+                        CUgraphExec *executable);
+
+#endif
