@@ -73,6 +73,13 @@ ALWAYS_INLINE Vec filter_row16(Taps left, Taps right, bool high)
     return pack_high_words(filter(all32(1 << 15), left, high), filter(all32(1 << 15), right, high));
 }
 
+/* The next call's two new rows. Their parts are too short for the hardware to catch on. */
+ALWAYS_INLINE void prefetch_below(const void *row, int offset, uintptr_t stride)
+{
+    for (int i = 1; i <= 2; i++) /* NOLINTNEXTLINE(performance-no-int-to-ptr): may be outside */
+        _mm_prefetch((const char *)((uintptr_t)row + offset + i * stride), _MM_HINT_T1);
+}
+
 ALWAYS_INLINE void transform_samples(const AdmScale *scale, const void *const input[ADM_TAPS],
                                      void *temp, void *approximation, const BandRows *detail,
                                      bool wide)
@@ -90,8 +97,10 @@ ALWAYS_INLINE void transform_samples(const AdmScale *scale, const void *const in
     const Vec half = all32(1 << (scale->column_shift - 1));
     const Vec bias[2] = {wide ? half : all32(128 - 128 * LOW_SUM), half};
     const void *const source[ADM_TAPS] = {input[0], input[1], input[2], input[3]};
+    const uintptr_t stride = (uintptr_t)input[2] - (uintptr_t)input[1];
     for (int next = columns.inputs.first; next < columns.inputs.end; next += LANES16) {
         const int x = imin(next, columns.inputs.end - LANES16);
+        prefetch_below(source[3], x << wide, stride);
         Vec rows[ADM_TAPS];
         UNROLL
         for (int tap = 0; tap < ADM_TAPS; tap++) {
