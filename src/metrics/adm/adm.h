@@ -2,7 +2,7 @@
 #ifndef FV_METRICS_ADM_ADM_H
 #define FV_METRICS_ADM_ADM_H
 
-#include "metrics/adm/math.h"
+#include "metrics/adm/tiles.h"
 #include "metrics/metric.h"
 
 typedef struct AdmOptions {
@@ -77,6 +77,8 @@ AdmWeigh fv_adm_weigh_first, fv_adm_weigh_deep;
 AdmGain fv_adm_gain(double gain);
 size_t fv_adm_scratch_size(const Pass *pass);
 void fv_adm_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
+/* All but the pitch of the pictures, which only a plan knows. */
+AdmScaleArgs fv_adm_scale_args(const AdmScale *scales, int s, int variants);
 void fv_adm_plan(const Pass *pass, Plan *plan, Buffer totals);
 
 static inline int32_t coefficient_at(const void *row, int x, bool deep)

@@ -140,13 +140,6 @@ DEVICE void add_rows(Work w, AdmScaleArgs args, LOCAL AdmTile *tile, GLOBAL cons
     }
 }
 
-/* Whether the positions that a tile owns reach the window. */
-DEVICE bool meets_window(AdmAxis axis, int tile_side, int tile)
-{
-    return adm_tile_position(axis, tile_side, tile, 1) < axis.window.end &&
-           adm_tile_position(axis, tile_side, tile, tile_side - 2) >= axis.window.first;
-}
-
 DEVICE void measure_tile(Work w, AdmScaleArgs args, LOCAL AdmTile *tile, GLOBAL const uint8_t *ref,
                          GLOBAL const uint8_t *dis, GLOBAL const AdmScale *scales,
                          GLOBAL uint8_t *approximation, GLOBAL uint64_t *rows, int from)
@@ -168,8 +161,8 @@ DEVICE void measure_tile(Work w, AdmScaleArgs args, LOCAL AdmTile *tile, GLOBAL 
             span_has(args.y.needed, y))
             store_approximation(args, approximation, x, y, wavelet.approximation, deep);
     }
-    if (!args.pooled || !meets_window(args.x, ADM_TILE_WIDTH, w.group_x) ||
-        !meets_window(args.y, ADM_TILE_HEIGHT, w.group_y))
+    if (!args.pooled || !adm_tile_pools(args.x, ADM_TILE_WIDTH, w.group_x) ||
+        !adm_tile_pools(args.y, ADM_TILE_HEIGHT, w.group_y))
         return;
 
     const bool pooled = span_has(args.x.window, x);

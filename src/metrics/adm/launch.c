@@ -1,11 +1,30 @@
 /* ADM's buffers and launches. */
 #include "metrics/adm/adm.h"
-#include "metrics/adm/tiles.h"
 
 static size_t approximation_size(const AdmScale *scale, int s)
 {
     const size_t pair = s ? 2 * sizeof(int32_t) : 2 * sizeof(int16_t);
     return pair * span_length(scale->x.needed) * span_length(scale->y.needed);
+}
+
+AdmScaleArgs fv_adm_scale_args(const AdmScale *scales, int s, int variants)
+{
+    const AdmScale *scale = &scales[s];
+    return (AdmScaleArgs){
+        .x = scale->x,
+        .y = scale->y,
+        .scale = s,
+        .variants = variants,
+        .centre = scale->centre,
+        .column_shift = scale->column_shift,
+        .row_shift = scale->row_shift,
+        .pooled = scale->pooled,
+        .needs_alignment = scale->needs_alignment,
+        .input_x = s ? scales[s - 1].x.needed.first : 0,
+        .input_y = s ? scales[s - 1].y.needed.first : 0,
+        .input_pitch = s ? span_length(scales[s - 1].x.needed) : 0,
+        .first_total = adm_first_total(scales, s, adm_sum_count(variants)),
+    };
 }
 
 void fv_adm_plan(const Pass *pass, Plan *plan, Buffer totals)
@@ -22,18 +41,7 @@ void fv_adm_plan(const Pass *pass, Plan *plan, Buffer totals)
         /* The last scale stores nothing, but its kernel still takes a buffer. */
         const Buffer output =
             s < ADM_SCALES - 1 ? fv_plan_scratch(plan, approximation_size(scale, s)) : input;
-        AdmScaleArgs args = {
-            .x = scale->x,
-            .y = scale->y,
-            .scale = s,
-            .variants = pass->variants,
-            .centre = scale->centre,
-            .column_shift = scale->column_shift,
-            .row_shift = scale->row_shift,
-            .pooled = scale->pooled,
-            .needs_alignment = scale->needs_alignment,
-            .first_total = adm_first_total(scales, s, sums),
-        };
+        AdmScaleArgs args = fv_adm_scale_args(scales, s, pass->variants);
         Launch launch = {
             .group_size = ADM_GROUP,
             .groups_x = adm_tile_count(scale->x, ADM_TILE_WIDTH),
@@ -50,9 +58,6 @@ void fv_adm_plan(const Pass *pass, Plan *plan, Buffer totals)
             *buffer++ = fv_plan_plane(plan, SIDE_DIS, 0, 0);
         } else {
             launch.kernel = s == 1 ? "adm_second" : "adm_deep";
-            args.input_x = scales[s - 1].x.needed.first;
-            args.input_y = scales[s - 1].y.needed.first;
-            args.input_pitch = span_length(scales[s - 1].x.needed);
             *buffer++ = input;
         }
         *buffer++ = table;

@@ -44,6 +44,13 @@ INLINE bool adm_tile_owns(int tile_side, int item)
     return item > 0 && item < tile_side - 1;
 }
 
+/* Whether the positions that a tile owns reach the window. */
+INLINE bool adm_tile_pools(AdmAxis axis, int tile_side, int tile)
+{
+    return adm_tile_position(axis, tile_side, tile, 1) < axis.window.end &&
+           adm_tile_position(axis, tile_side, tile, tile_side - 2) >= axis.window.first;
+}
+
 /* Whether a position's detail is needed, if need be as the mirror image of one in the band. */
 INLINE bool adm_masks_window(AdmAxis axis, int position)
 {
