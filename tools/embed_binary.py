@@ -17,7 +17,7 @@ def main() -> None:
     lines = [f"_Alignas(64) const unsigned char {args.symbol}[] = {{"]
     for start in range(0, len(data), BYTES_PER_LINE):
         lines.append("".join(f"{byte}," for byte in data[start : start + BYTES_PER_LINE]))
-    lines += ["};", f"const unsigned long {args.symbol}_size = {len(data)};", ""]
+    lines.append("};\n")
     args.output.write_text("\n".join(lines))
 
 

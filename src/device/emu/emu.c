@@ -235,8 +235,9 @@ static FoveaStatus emu_finish(Driver *driver, Queue *queue, FoveaError *error)
 static FoveaStatus emu_create_fence(Driver *driver, Fence **fence, FoveaError *error)
 {
     TRY(count_call(driver, error));
-    *fence = (Fence *)calloc(1, sizeof(EmuFence));
-    return *fence ? FOVEA_OK : fv_no_memory(error);
+    EmuFence *created = calloc(1, sizeof(*created));
+    *fence = (Fence *)created;
+    return created ? FOVEA_OK : fv_no_memory(error);
 }
 
 static void emu_destroy_fence(Driver *driver, Fence *fence)
