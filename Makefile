@@ -1,0 +1,49 @@
+# Meson does the work. Variables: MODELS (a folder of official models), REF, DIS and ARGS (run),
+# PEER (bench), WERROR=true, and MESON_FLAGS for anything else.
+PYTHON ?= /usr/bin/python3
+WERROR ?= false
+COMMON = -Dwerror=$(WERROR) -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))' $(MESON_FLAGS)
+SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dcuda=disabled
+PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
+
+.PHONY: all run test test-full test-builds lint bench clean
+MAKEFLAGS += --no-print-directory
+
+all:
+	@tools/configure build $(COMMON)
+	@ninja -C build
+
+# The paths reach the shell as variables, so they may hold any character.
+export REF DIS
+run:
+	@tools/setup build
+	@$(MAKE) all
+ifeq ($(REF)$(DIS),)
+	build/patterns 1280 720 8 24 scene build/sample_ref.y4m build/sample_dis.y4m
+	build/fovea -r build/sample_ref.y4m -d build/sample_dis.y4m $(ARGS)
+else
+	@build/fovea -r "$${REF:?set both REF and DIS}" -d "$${DIS:?set both REF and DIS}" $(ARGS)
+endif
+
+test-builds:
+	@tools/setup build test
+	@tools/configure build $(COMMON) -Dtests=true
+	@tools/configure build-sanitize $(COMMON) -Dtests=true $(SANITIZE)
+	@ninja -C build
+	@ninja -C build-sanitize
+
+test: test-builds
+	@$(PYTEST)
+
+test-full: test-builds
+	@FOVEA_TEST_FULL=1 $(PYTEST)
+
+lint: test-builds
+	@tools/setup lint
+	@tools/lint
+
+bench: all
+	$(PYTHON) bench/bench.py $(if $(PEER),--peer '$(PEER)') $(ARGS)
+
+clean:
+	rm -rf build build-*/
