@@ -66,7 +66,9 @@ static void list_options(void)
 
 static void list_devices(void)
 {
-    puts("Devices (--backend NAME --device N):");
+    puts("Devices (--backend NAME --device N):\n"
+         "  cpu      0  this processor, with its best instruction set\n"
+         "  scalar   0  this processor, in plain C");
     FoveaDeviceInfo device = {.struct_size = sizeof(device)};
     for (int i = 0; fovea_device_info(i, &device) == FOVEA_OK; i++)
         printf("  %-8s %d  %s\n", device.backend, device.index, device.name);

@@ -159,8 +159,12 @@ static FoveaStatus send_all(FoveaJob *job, double started, FoveaError *error)
 {
     while (!atomic_load(&job->stop)) {
         const FoveaStatus status = send_frame(job, error);
-        if (status != FOVEA_OK)
-            return status == FOVEA_END ? FOVEA_OK : status;
+        TRY(status);
+        /* Ctrl-C also ends a pipe's producer, which must not pass for the end of the clip. */
+        if (status == FOVEA_END && atomic_load(&job->stop))
+            break;
+        if (status == FOVEA_END)
+            return FOVEA_OK;
         job->progress.frames++;
         job->progress.seconds = now() - started;
         if (job->on_progress && !job->on_progress(job->opaque, &job->progress))

@@ -1,0 +1,179 @@
+/* The exact text of logs, from tables built by hand. */
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "../harness.h"
+#include "fovea/report.h"
+
+typedef struct Text {
+    char bytes[2048];
+    size_t size;
+} Text;
+
+static FoveaStatus collect(void *opaque, const char *bytes, size_t size)
+{
+    Text *text = opaque;
+    if (text->size + size >= sizeof(text->bytes))
+        return FOVEA_ERR_IO;
+    memcpy(text->bytes + text->size, bytes, size);
+    text->bytes[text->size += size] = '\0';
+    return FOVEA_OK;
+}
+
+static void assert_log(const FoveaScores *scores, FoveaReportFormat format, const char *expected)
+{
+    const FoveaReportParams params = {sizeof(params), format, 0, "v", 160, 90, 12.345678};
+    Text text = {0};
+    assert_int_equal(fovea_report_write(scores, &params, collect, &text, NULL), FOVEA_OK);
+    assert_string_equal(text.bytes, expected);
+}
+
+/* Frame 0 is empty, frame 1 lacks its first score, and one value is not finite. */
+static FoveaScores *ragged_table(void)
+{
+    FoveaScores *scores = fovea_scores_create(0);
+    fovea_scores_add_column(scores, "a", NULL);
+    fovea_scores_add_column(scores, "-b\"", NULL);
+    fovea_scores_set(scores, 1, 1, 2.5);
+    fovea_scores_set(scores, 0, 2, -INFINITY);
+    fovea_scores_set(scores, 1, 2, 4);
+    return scores;
+}
+
+static FoveaScores *whole_table(void)
+{
+    FoveaScores *scores = fovea_scores_create(2);
+    fovea_scores_add_column(scores, "y", NULL);
+    for (int frame = 0; frame < 4; frame++)
+        fovea_scores_set(scores, 0, frame, 1 + frame);
+    fovea_scores_set_aggregate(scores, "all", 0.5);
+    return scores;
+}
+
+static void assert_whole_logs(void)
+{
+    FoveaScores *scores = whole_table();
+    assert_log(scores, FOVEA_REPORT_XML,
+               "<VMAF version=\"v\">\n"
+               "  <params qualityWidth=\"160\" qualityHeight=\"90\" />\n"
+               "  <fyi fps=\"12.35\" />\n"
+               "  <frames>\n"
+               "    <frame frameNum=\"0\" y=\"1.000000\" />\n"
+               "    <frame frameNum=\"2\" y=\"3.000000\" />\n"
+               "  </frames>\n"
+               "  <pooled_metrics>\n"
+               "    <metric name=\"y\" min=\"1.000000\" max=\"3.000000\" mean=\"2.000000\" "
+               "harmonic_mean=\"1.666667\" />\n"
+               "  </pooled_metrics>\n"
+               "  <aggregate_metrics all=\"0.500000\" />\n"
+               "</VMAF>\n");
+    assert_log(scores, FOVEA_REPORT_CSV, "Frame,y,\n0,1.000000,\n2,3.000000,\n");
+    assert_log(scores, FOVEA_REPORT_SUB,
+               "{0}{1}frame: 0|y: 1.000000|\n{2}{3}frame: 2|y: 3.000000|\n");
+    fovea_scores_destroy(&scores);
+}
+
+TEST(test_layouts)
+{
+    assert_whole_logs();
+}
+
+TEST(test_decimal_comma_locale)
+{
+    if (!setlocale(LC_ALL, "de_DE.UTF-8") && !setlocale(LC_ALL, "fr_FR.UTF-8"))
+        skip_because("no locale with a decimal comma is installed");
+    assert_whole_logs();
+    assert_string_equal(localeconv()->decimal_point, ",");
+    setlocale(LC_ALL, "C");
+}
+
+TEST(test_missing_scores_and_awkward_names)
+{
+    FoveaScores *scores = ragged_table();
+    assert_log(scores, FOVEA_REPORT_CSV, "Frame,a,\"'-b\"\"\",\n1,,2.500000,\n2,-inf,4.000000,\n");
+    assert_log(scores, FOVEA_REPORT_JSON,
+               "{\n"
+               "  \"version\": \"v\",\n"
+               "  \"fps\": 12.35,\n"
+               "  \"frames\": [\n"
+               "    {\n"
+               "      \"frameNum\": 1,\n"
+               "      \"metrics\": {\n"
+               "        \"-b\\\"\": 2.500000\n"
+               "      }\n"
+               "    },\n"
+               "    {\n"
+               "      \"frameNum\": 2,\n"
+               "      \"metrics\": {\n"
+               "        \"a\": null,\n"
+               "        \"-b\\\"\": 4.000000\n"
+               "      }\n"
+               "    }\n"
+               "  ],\n"
+               "  \"pooled_metrics\": {\n"
+               "    \"a\": {\n"
+               "    },\n"
+               "    \"-b\\\"\": {\n"
+               "    }\n"
+               "  },\n"
+               "  \"aggregate_metrics\": {\n"
+               "  }\n"
+               "}\n");
+    fovea_scores_destroy(&scores);
+}
+
+static void assert_number(double value, const char *expected)
+{
+    FoveaScores *scores = fovea_scores_create(0);
+    fovea_scores_set(scores, fovea_scores_add_column(scores, "x", NULL), 0, value);
+    char log[512];
+    snprintf(log, sizeof(log), "Frame,x,\n0,%s,\n", expected);
+    assert_log(scores, FOVEA_REPORT_CSV, log);
+    fovea_scores_destroy(&scores);
+}
+
+TEST(test_small_fractions_get_more_decimals)
+{
+    assert_number(1e-6, "0.000001");
+    assert_number(9e-7, "0.0000009000000000");
+    assert_number(-1.0000001, "-1.0000001000000001");
+    assert_number(0.9999999, "1.000000");
+    assert_number(-0.0, "-0.000000");
+    assert_number(1e15, "1000000000000000.000000");
+    assert_number(NAN, "nan");
+}
+
+TEST(test_rounding_is_that_of_printf)
+{
+    uint64_t seed = 1;
+    for (int i = 0; i < 20000; i++) {
+        /* Every other value is a tie between two millionths, or a neighbour of one. */
+        const double whole = (double)(next_random(&seed) >> (i % 32));
+        const double millionths = 10 + next_random(&seed) % 999980;
+        double value = whole + (millionths + (i & 32 ? 0.5 : next_random(&seed) * 0x1p-32)) / 1e6;
+        if (i % 3)
+            value = nextafter(value, i % 3 == 1 ? 0 : INFINITY);
+        char expected[64];
+        snprintf(expected, sizeof(expected), "%.6f", value);
+        assert_number(value, expected);
+    }
+}
+
+TEST(test_failures_are_passed_on)
+{
+    FoveaScores *scores = whole_table();
+    FoveaReportParams params = FOVEA_REPORT_PARAMS_INIT;
+    Text full = {.size = sizeof(full.bytes)};
+    assert_int_equal(fovea_report_write(scores, &params, collect, &full, NULL), FOVEA_ERR_IO);
+    params.precision = 18;
+    assert_int_equal(fovea_report_write(scores, &params, collect, &full, NULL), FOVEA_ERR_ARGUMENT);
+    fovea_scores_destroy(&scores);
+}
+
+TEST_MAIN(cmocka_unit_test(test_layouts), cmocka_unit_test(test_decimal_comma_locale),
+          cmocka_unit_test(test_missing_scores_and_awkward_names),
+          cmocka_unit_test(test_small_fractions_get_more_decimals),
+          cmocka_unit_test(test_rounding_is_that_of_printf),
+          cmocka_unit_test(test_failures_are_passed_on))
