@@ -310,7 +310,9 @@ static void replay_item(Replay *r, AdmAxis axis, int first_stored, int tile_side
 {
     const int at = adm_tile_position(axis, tile_side, tile, item);
     for (int tap = 0; tap < ADM_TAPS && adm_transforms(axis, at); tap++) {
-        const int input = adm_tile_input(axis, at, tap, first_stored);
+        const int input = adm_tile_input(axis, at, tap, first_stored, false);
+        expect(input == adm_tile_input(axis, at, tap, first_stored, adm_reads_straight(axis, at)),
+               r, "the short cut reads elsewhere");
         expect(input >= 0 && input < r->stored, r, "a read is outside the plane");
         expect(r->was_written[input], r, "a read is of something unwritten");
     }

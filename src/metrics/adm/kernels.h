@@ -26,96 +26,130 @@ typedef struct AdmRoundTile {
     uint64_t total;
 } AdmRoundTile;
 
-typedef struct Pair {
-    int32_t ref, dis;
-} Pair;
-
-/* The coefficients of one position. */
+/* The coefficients of one picture at one position. */
 typedef struct Wavelet {
-    Pair approximation, detail[ADM_BANDS];
+    int32_t approximation, detail[ADM_BANDS];
 } Wavelet;
 
-DEVICE Pair load_pair(GLOBAL const uint8_t *ref, GLOBAL const uint8_t *dis, int x, int from)
+/* `side` is 0 for the reference and 1 for the distorted picture. */
+DEVICE int32_t load_input(GLOBAL const uint8_t *row, int x, int side, int from)
 {
-    Pair pair;
-    if (from == FROM_U8) {
-        pair.ref = ref[x];
-        pair.dis = dis[x];
-    } else if (from == FROM_U16) {
-        pair.ref = ((GLOBAL const uint16_t *)ref)[x];
-        pair.dis = ((GLOBAL const uint16_t *)dis)[x];
-    } else if (from == FROM_PAIRS16) {
-        const uint32_t both = ((GLOBAL const uint32_t *)ref)[x];
-        pair.ref = (int16_t)both;
-        pair.dis = (int32_t)both >> 16;
-    } else {
-        const u32x2 both = ((GLOBAL const u32x2 *)ref)[x];
-        pair.ref = (int32_t)both.x;
-        pair.dis = (int32_t)both.y;
-    }
-    return pair;
+    if (from == FROM_U8)
+        return row[x];
+    if (from == FROM_U16)
+        return ((GLOBAL const uint16_t *)row)[x];
+    if (from == FROM_PAIRS16)
+        return ((GLOBAL const int16_t *)row)[2 * x + side];
+    const u32x2 both = ((GLOBAL const u32x2 *)row)[x];
+    return (int32_t)(side ? both.y : both.x);
 }
 
-DEVICE Pair filter_pairs(PRIVATE const Pair *in, bool high, bool wide, int shift)
+DEVICE int32_t filter(PRIVATE const int32_t *in, bool high, bool wide, int shift)
 {
-    Pair out;
-    out.ref = adm_filter(in[0].ref, in[1].ref, in[2].ref, in[3].ref, high, wide, shift);
-    out.dis = adm_filter(in[0].dis, in[1].dis, in[2].dis, in[3].dis, high, wide, shift);
-    return out;
+    return adm_filter(in[0], in[1], in[2], in[3], high, wide, shift);
 }
 
-/* Each item filters its own 4x4 inputs. That doubles the column pass, but needs no barrier.
- * `inside` promises that no column is mirrored, which makes their offsets constants. */
-DEVICE Wavelet transform(AdmScaleArgs args, GLOBAL const uint8_t *ref, GLOBAL const uint8_t *dis,
-                         int x, int y, int from, bool inside)
+DEVICE uint32_t tap_pair(int first, int second)
 {
-    const bool deep = from >= FROM_PAIRS16, wide = from == FROM_PAIRS32;
-    const int column_shift = from == FROM_U8 ? 8 : wide ? 16 : deep ? 0 : args.column_shift;
-    const int row_shift = !deep ? 16 : wide ? args.row_shift : 15;
-    const int centre = deep ? 0 : from == FROM_U8 ? 128 : args.centre;
-    const int left = inside ? 2 * x - 1 - args.input_x : 0;
+    return (uint32_t)second << 16 | (uint16_t)first;
+}
 
-    uint64_t row[ADM_TAPS];
+/* The column pass on four bytes from each of four rows, which start `skip` bytes into a word. */
+DEVICE void filter_byte_columns(GLOBAL const uint8_t *plane, PRIVATE const uint32_t *start,
+                                uint32_t skip, PRIVATE int32_t *low, PRIVATE int32_t *high)
+{
+    uint32_t bytes[ADM_TAPS];
     UNROLL
     for (int tap = 0; tap < ADM_TAPS; tap++) {
-        const uint32_t index = (uint32_t)adm_tile_input(args.y, y, tap, args.input_y);
-        row[tap] = (uint64_t)(index * (uint32_t)args.input_pitch + (uint32_t)left) << from;
+        GLOBAL const uint32_t *words = (GLOBAL const uint32_t *)plane + (start[tap] >> 2);
+        bytes[tap] = byte_perm(words[0], words[1], 0x3210 + 0x1111 * skip) ^ 0x80808080u;
     }
+    UNROLL
+    for (int i = 0; i < ADM_TAPS; i += 2) {
+        const uint32_t front = byte_perm(bytes[0], bytes[1], i ? 0x7362 : 0x5140);
+        const uint32_t back = byte_perm(bytes[2], bytes[3], i ? 0x7362 : 0x5140);
+        UNROLL
+        for (int pass = 0; pass < 2; pass++) {
+            const uint32_t front_taps = pass ? tap_pair(HIGH0, HIGH1) : tap_pair(LOW0, LOW1);
+            const uint32_t back_taps = pass ? tap_pair(HIGH2, HIGH3) : tap_pair(LOW2, LOW3);
+            PRIVATE int32_t *out = pass ? high : low;
+            out[i] = dot2_s16_s8_lo(back_taps, back, dot2_s16_s8_lo(front_taps, front, 128)) >> 8;
+            out[i + 1] =
+                dot2_s16_s8_hi(back_taps, back, dot2_s16_s8_hi(front_taps, front, 128)) >> 8;
+        }
+    }
+}
 
-    Pair low[ADM_TAPS], high[ADM_TAPS];
+/* The column pass on any input. The centre is taken from the sums, modulo 2^32. */
+DEVICE void filter_columns(AdmScaleArgs args, GLOBAL const uint8_t *plane, int side,
+                           PRIVATE const uint32_t *start, PRIVATE const int *offset, int from,
+                           PRIVATE int32_t *low, PRIVATE int32_t *high)
+{
     UNROLL
     for (int i = 0; i < ADM_TAPS; i++) {
-        const int column = inside ? i : adm_tile_input(args.x, x, i, args.input_x);
-        Pair in[ADM_TAPS];
+        int32_t in[ADM_TAPS];
+        UNROLL
+        for (int tap = 0; tap < ADM_TAPS; tap++)
+            in[tap] = load_input(plane + ((uint64_t)start[tap] << from), offset[i], side, from);
+        if (from >= FROM_PAIRS16) {
+            const bool wide = from == FROM_PAIRS32;
+            low[i] = filter(in, false, wide, wide ? 16 : 0);
+            high[i] = filter(in, true, wide, wide ? 16 : 0);
+            continue;
+        }
+        uint32_t low_sum = (uint32_t)args.centre * (uint32_t)(1 - LOW_SUM);
+        uint32_t high_sum = (uint32_t)args.centre;
         UNROLL
         for (int tap = 0; tap < ADM_TAPS; tap++) {
-            in[tap] = load_pair(ref + row[tap], dis + row[tap], column, from);
-            in[tap].ref -= centre;
-            in[tap].dis -= centre;
+            low_sum += (uint32_t)(in[tap] * adm_tap(tap, false));
+            high_sum += (uint32_t)(in[tap] * adm_tap(tap, true));
         }
-        low[i] = filter_pairs(in, false, wide, column_shift);
-        high[i] = filter_pairs(in, true, wide, column_shift);
+        low[i] = (int32_t)low_sum >> args.column_shift;
+        high[i] = (int32_t)high_sum >> args.column_shift;
+    }
+}
+
+/* Each item filters its own 4x4 inputs. That doubles the column pass, but needs no barrier. */
+DEVICE Wavelet transform(AdmScaleArgs args, GLOBAL const uint8_t *plane, int side, int x, int y,
+                         int from, bool straight)
+{
+    const bool deep = from >= FROM_PAIRS16;
+    const int left = straight ? adm_tile_input(args.x, x, 0, args.input_x, true) : 0;
+    uint32_t start[ADM_TAPS];
+    int offset[ADM_TAPS];
+    UNROLL
+    for (int tap = 0; tap < ADM_TAPS; tap++) {
+        const int row = adm_tile_input(args.y, y, tap, args.input_y, straight);
+        start[tap] = (uint32_t)(row * args.input_pitch + left);
+        offset[tap] = straight ? tap : adm_tile_input(args.x, x, tap, args.input_x, false);
     }
 
+    int32_t low[ADM_TAPS], high[ADM_TAPS];
+    if (from == FROM_U8 && straight) /* `left` is odd, so the four bytes are in two words */
+        filter_byte_columns(plane, start, (uint32_t)left & 3, low, high);
+    else
+        filter_columns(args, plane, side, start, offset, from, low, high);
+
+    const int shift = !deep ? 16 : from == FROM_PAIRS16 ? 15 : args.row_shift & 31;
     Wavelet out;
-    out.approximation = filter_pairs(low, false, deep, row_shift);
-    out.detail[BAND_H] = filter_pairs(high, false, deep, row_shift);
-    out.detail[BAND_V] = filter_pairs(low, true, deep, row_shift);
-    out.detail[BAND_D] = filter_pairs(high, true, deep, row_shift);
+    out.approximation = filter(low, false, deep, shift);
+    out.detail[BAND_H] = filter(high, false, deep, shift);
+    out.detail[BAND_V] = filter(low, true, deep, shift);
+    out.detail[BAND_D] = filter(high, true, deep, shift);
     return out;
 }
 
-DEVICE void store_approximation(AdmScaleArgs args, GLOBAL uint8_t *band, int x, int y, Pair pair,
-                                bool deep)
+DEVICE void store_approximation(AdmScaleArgs args, GLOBAL uint8_t *band, int x, int y, int32_t ref,
+                                int32_t dis, bool deep)
 {
     const int at = (y - args.y.needed.first) * span_length(args.x.needed) + x - args.x.needed.first;
     if (deep) {
         u32x2 both;
-        both.x = (uint32_t)pair.ref;
-        both.y = (uint32_t)pair.dis;
+        both.x = (uint32_t)ref;
+        both.y = (uint32_t)dis;
         ((GLOBAL u32x2 *)band)[at] = both;
     } else {
-        ((GLOBAL uint32_t *)band)[at] = byte_perm((uint32_t)pair.ref, (uint32_t)pair.dis, 0x5410);
+        ((GLOBAL uint32_t *)band)[at] = byte_perm((uint32_t)ref, (uint32_t)dis, 0x5410);
     }
 }
 
@@ -140,9 +174,10 @@ DEVICE void add_rows(Work w, AdmScaleArgs args, LOCAL AdmTile *tile, GLOBAL cons
     }
 }
 
-DEVICE void measure_tile(Work w, AdmScaleArgs args, LOCAL AdmTile *tile, GLOBAL const uint8_t *ref,
-                         GLOBAL const uint8_t *dis, GLOBAL const AdmScale *scales,
-                         GLOBAL uint8_t *approximation, GLOBAL uint64_t *rows, int from)
+DEVICE void measure_tile(Work w, AdmScaleArgs args, LOCAL AdmTile *tile,
+                         GLOBAL const uint8_t *ref_plane, GLOBAL const uint8_t *dis_plane,
+                         GLOBAL const AdmScale *scales, GLOBAL uint8_t *approximation,
+                         GLOBAL uint64_t *rows, int from)
 {
     const bool deep = from >= FROM_PAIRS16;
     const int column = (int)((uint32_t)w.item % ADM_TILE_WIDTH);
@@ -151,31 +186,42 @@ DEVICE void measure_tile(Work w, AdmScaleArgs args, LOCAL AdmTile *tile, GLOBAL 
     const int y = adm_tile_position(args.y, ADM_TILE_HEIGHT, w.group_y, row);
     const bool owned = adm_tile_owns(ADM_TILE_WIDTH, column) && adm_tile_owns(ADM_TILE_HEIGHT, row);
 
-    Wavelet wavelet = {{0, 0}, {{0, 0}, {0, 0}, {0, 0}}};
+    Wavelet ref = {0, {0, 0, 0}}, dis = ref;
     if (adm_transforms(args.x, x) && adm_transforms(args.y, y)) {
-        if (x > 0 && 2 * x + 2 < args.x.input)
-            wavelet = transform(args, ref, dis, x, y, from, true);
-        else
-            wavelet = transform(args, ref, dis, x, y, from, false);
+        if (adm_reads_straight(args.x, x) && adm_reads_straight(args.y, y)) {
+            ref = transform(args, ref_plane, 0, x, y, from, true);
+            dis = transform(args, dis_plane, 1, x, y, from, true);
+        } else {
+            ref = transform(args, ref_plane, 0, x, y, from, false);
+            dis = transform(args, dis_plane, 1, x, y, from, false);
+        }
         if (owned && args.scale < ADM_SCALES - 1 && span_has(args.x.needed, x) &&
             span_has(args.y.needed, y))
-            store_approximation(args, approximation, x, y, wavelet.approximation, deep);
+            store_approximation(args, approximation, x, y, ref.approximation, dis.approximation,
+                                deep);
     }
     if (!args.pooled || !adm_tile_pools(args.x, ADM_TILE_WIDTH, w.group_x) ||
         !adm_tile_pools(args.y, ADM_TILE_HEIGHT, w.group_y))
         return;
 
     const bool pooled = span_has(args.x.window, x);
-    const bool aligned = args.needs_alignment &&
-                         adm_aligned(wavelet.detail[BAND_H].ref, wavelet.detail[BAND_V].ref,
-                                     wavelet.detail[BAND_H].dis, wavelet.detail[BAND_V].dis, deep);
+    const bool aligned =
+        args.needs_alignment && adm_aligned(ref.detail[BAND_H], ref.detail[BAND_V],
+                                            dis.detail[BAND_H], dis.detail[BAND_V], deep);
+    const bool faint = !deep && imax(imax(iabs(ref.detail[BAND_H]), iabs(ref.detail[BAND_V])),
+                                     iabs(ref.detail[BAND_D])) <= MEDIAN_LIMIT;
     int32_t restored[ADM_BANDS];
     UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
-        const Pair detail = wavelet.detail[band];
-        restored[band] = adm_restore(detail.ref, detail.dis);
+        restored[band] = adm_median(ref.detail[band], dis.detail[band]);
         if (owned)
-            tile->sizes[band * TILE_ROWS + row - 1][column - 1] = pooled ? iabs(detail.ref) : 0;
+            tile->sizes[band * TILE_ROWS + row - 1][column - 1] =
+                pooled ? iabs(ref.detail[band]) : 0;
+    }
+    if (!faint) {
+        UNROLL
+        for (int band = 0; band < ADM_BANDS; band++)
+            restored[band] = adm_restore(ref.detail[band], dis.detail[band]);
     }
 
     GLOBAL const AdmScale *scale = scales + args.scale;
@@ -189,7 +235,7 @@ DEVICE void measure_tile(Work w, AdmScaleArgs args, LOCAL AdmTile *tile, GLOBAL 
         uint32_t mask[ADM_PARTS] = {0, 0};
         UNROLL
         for (int band = 0; band < ADM_BANDS; band++) {
-            const int32_t whole = wavelet.detail[band].dis;
+            const int32_t whole = dis.detail[band];
             const int32_t kept =
                 aligned ? adm_enhance(restored[band], whole, variant.gain) : restored[band];
             UNROLL

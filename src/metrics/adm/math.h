@@ -82,21 +82,37 @@ INLINE int64_t round64(int64_t x, int shift)
     return (int64_t)((uint64_t)x + (1u << shift >> 1)) >> shift;
 }
 
+/* The low 32 bits of x >> shift, for a shift below 32, and above 0 unless x is a uint32_t. Written
+ * with words, since nvcc would otherwise keep 64 bits and spend three multiplications on the next
+ * product. */
+INLINE int32_t low_word(int64_t x, int shift)
+{
+    const uint32_t low = (uint32_t)x, high = (uint32_t)((uint64_t)x >> 32);
+    return (int32_t)(low >> shift | high << (-shift & 31));
+}
+
 INLINE uint32_t magnitude(int32_t x)
 {
     return x < 0 ? 0u - (uint32_t)x : (uint32_t)x;
+}
+
+INLINE int32_t adm_tap(int tap, bool high)
+{
+    if (high)
+        return tap == 0 ? HIGH0 : tap == 1 ? HIGH1 : tap == 2 ? HIGH2 : HIGH3;
+    return tap == 0 ? LOW0 : tap == 1 ? LOW1 : tap == 2 ? LOW2 : LOW3;
 }
 
 /* One output of the low-pass or high-pass filter. Without `wide`, the sum must fit 32 bits. */
 INLINE int32_t adm_filter(int32_t a, int32_t b, int32_t c, int32_t d, bool high, bool wide,
                           int shift)
 {
-    const int32_t ta = high ? (int)HIGH0 : (int)LOW0, tb = high ? (int)HIGH1 : (int)LOW1;
-    const int32_t tc = high ? (int)HIGH2 : (int)LOW2, td = high ? (int)HIGH3 : (int)LOW3;
+    const int32_t ta = adm_tap(0, high), tb = adm_tap(1, high);
+    const int32_t tc = adm_tap(2, high), td = adm_tap(3, high);
     if (!wide)
         return round32(ta * a + tb * b + tc * c + td * d, shift);
-    return (int32_t)round64((int64_t)ta * a + (int64_t)tb * b + (int64_t)tc * c + (int64_t)td * d,
-                            shift);
+    const int64_t sum = (int64_t)ta * a + (int64_t)tb * b + (int64_t)tc * c + (int64_t)td * d;
+    return low_word(sum + (1 << shift >> 1), shift);
 }
 
 INLINE uint64_t significand24(float x)
@@ -142,13 +158,18 @@ INLINE uint32_t adm_reciprocal(int32_t m)
     return (uint32_t)(guess + (rest >= m) + (rest >> 31));
 }
 
+INLINE int32_t adm_median(int32_t ref, int32_t dis)
+{
+    return iclip(dis, imin(ref, 0), imax(ref, 0));
+}
+
 /* ref * clamp(dis / ref, 0, 1), with the ratio in Q15 from a 15-bit reciprocal. For small
  * references, those roundings cancel and leave the median of 0, ref and dis. */
 INLINE int32_t adm_restore(int32_t ref, int32_t dis)
 {
     const int32_t size = iabs(ref);
     if (size <= MEDIAN_LIMIT)
-        return iclip(dis, imin(ref, 0), imax(ref, 0));
+        return adm_median(ref, dis);
 
     const int dropped = 17 - clz32((uint32_t)size);
     const uint32_t along = (uint32_t)iclip(ref < 0 ? -dis : dis, 0, size + (size >> 4));
@@ -177,13 +198,20 @@ INLINE int32_t adm_enhance(int32_t restored, int32_t dis, AdmGain gain)
     return dis < 0 ? -size : size;
 }
 
+/* a * b / 2^shift, rounded and wrapped to a signed 16-bit value. */
+INLINE int32_t wrapped_product(uint32_t a, uint32_t b, int shift)
+{
+    return (int32_t)(a * (b << (16 - shift)) + 32768) >> 16;
+}
+
 /* The size of a coefficient after contrast sensitivity, as a masker. */
 INLINE uint32_t adm_masker(int32_t value, uint32_t weight, int band, bool deep)
 {
     if (deep)
         return magnitude((int32_t)round64((int64_t)weight * value, 28));
-    const int32_t product = (int32_t)weight * value;
-    return magnitude((int16_t)(band == BAND_D ? (product + 65535) >> 17 : round32(product, 15)));
+    if (band == BAND_D)
+        return magnitude(((int32_t)weight * value + 65535) >> 17);
+    return magnitude(wrapped_product((uint32_t)value, weight, 15));
 }
 
 /* The same as a signal, which keeps more bits at scale 0. */
@@ -197,8 +225,7 @@ INLINE uint32_t adm_signal(int32_t value, uint32_t weight, bool deep)
 INLINE uint32_t adm_mask_share(uint32_t masker, bool centre, bool deep)
 {
     if (!deep)
-        return (uint32_t)(int16_t)round32((int32_t)masker * (centre ? CENTRE_Q12 : NEIGHBOUR_Q12),
-                                          12);
+        return (uint32_t)wrapped_product(masker, centre ? CENTRE_Q12 : NEIGHBOUR_Q12, 12);
     const uint32_t factor = centre ? CENTRE_Q32 : NEIGHBOUR_Q32;
     return (uint32_t)(((uint64_t)masker * factor - 0x80000000u) >> 32);
 }
@@ -216,9 +243,10 @@ INLINE int32_t adm_unmasked(uint32_t signal, uint32_t mask, int band, bool deep)
 
 INLINE uint64_t adm_cube(int32_t x, CubeRule rule)
 {
-    const uint64_t square = (uint64_t)(uint32_t)x * (uint32_t)x + rule.square_bias;
-    const int32_t scaled = (int32_t)(square >> (rule.square_shift & 31));
-    return (uint64_t)round64((int64_t)scaled * x, rule.cube_shift & 31);
+    const int64_t square = (int64_t)x * x + rule.square_bias;
+    const int32_t scaled = low_word(square, rule.square_shift & 31);
+    const int shift = rule.cube_shift & 31;
+    return (uint64_t)(((int64_t)scaled * x + (1u << shift >> 1)) >> shift);
 }
 
 /* Only the reference's sums are unsigned. */

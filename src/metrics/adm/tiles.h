@@ -51,21 +51,25 @@ INLINE bool adm_tile_pools(AdmAxis axis, int tile_side, int tile)
            adm_tile_position(axis, tile_side, tile, tile_side - 2) >= axis.window.first;
 }
 
-/* Whether a position's detail is needed, if need be as the mirror image of one in the band. */
-INLINE bool adm_masks_window(AdmAxis axis, int position)
-{
-    return position >= axis.window.first - 1 && position <= axis.window.end;
-}
-
+/* Just outside the band, an item stands in for its mirror image. */
 INLINE bool adm_transforms(AdmAxis axis, int position)
 {
-    return span_has(axis.needed, position) || adm_masks_window(axis, position);
+    return position >= imin(axis.needed.first, axis.window.first - 1) &&
+           position < imax(axis.needed.end, axis.window.end + 1);
 }
 
-/* Which stored row or column an item reads for one tap. */
-INLINE int adm_tile_input(AdmAxis axis, int position, int tap, int first_stored)
+/* Which stored row or column an item reads for one tap; `straight` is a short cut. */
+INLINE int adm_tile_input(AdmAxis axis, int position, int tap, int first_stored, bool straight)
 {
+    if (straight)
+        return 2 * position - 1 + tap - first_stored;
     return adm_tap_index(adm_mirror(position, axis.size), tap, axis.input) - first_stored;
+}
+
+/* Whether that short cut applies, because nothing is mirrored. */
+INLINE bool adm_reads_straight(AdmAxis axis, int position)
+{
+    return position > 0 && 2 * position + 2 < axis.input;
 }
 
 /* Where a scale's row totals start. */
