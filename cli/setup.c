@@ -25,7 +25,7 @@ bool outputs_are_distinct(const Flags *flags, FoveaError *error)
         bool is_input = overwrites(output, flags->reference.path, STDIN_FILENO) ||
                         overwrites(output, flags->distorted.path, STDIN_FILENO);
         for (int m = 0; m < flags->request.model_count; m++)
-            is_input |= overwrites(output, flags->request.models[m].params.path, -1);
+            is_input |= overwrites(output, flags->request.models[m].params.path, STDIN_FILENO);
         if (is_input)
             return fail(error, "%s: is also an input, which the log would overwrite", output);
         for (int earlier = 0; earlier < i; earlier++)

@@ -9,6 +9,8 @@
 #error "Samples go from the file to the picture as they are, which needs a little-endian host"
 #endif
 
+enum { MAX_TRAILING_BLANKS = 64 };
+
 typedef struct Planar {
     size_t plane_bytes[4]; /* Y, Cb, Cr, alpha */
     size_t frame_bytes;
@@ -142,6 +144,13 @@ static FoveaStatus peek_marker(Reader *reader, int64_t index, size_t *length, Fo
     if (status != FOVEA_OK)
         return status;
     TRY(fv_stream_peek_line(stream, Y4M_MAX_LINE, length, error));
+    if (fv_y4m_is_blank(stream_ahead(stream), 1)) {
+        /* A text editor that was used on the header leaves a newline at the end. */
+        TRY(fv_stream_peek(stream, MAX_TRAILING_BLANKS, error));
+        if (stream->buffered < MAX_TRAILING_BLANKS &&
+            fv_y4m_is_blank(stream_ahead(stream), stream->buffered))
+            return FOVEA_END;
+    }
     if (!fv_y4m_is_frame(stream_ahead(stream), stream->buffered) ||
         (!*length && stream->buffered >= Y4M_MAX_LINE))
         return fv_fail(error, FOVEA_ERR_DATA,
@@ -161,7 +170,8 @@ static FoveaStatus open_y4m(Reader *reader, const FoveaInput *input, FoveaError 
     TRY(fv_stream_peek_line(stream, Y4M_MAX_LINE, &length, error));
     if (!length)
         return fv_fail(error, FOVEA_ERR_DATA, "%s: the Y4M header %s", stream->name,
-                       stream->buffered < Y4M_MAX_LINE ? "is truncated" : "is longer than 1 MiB");
+                       stream->buffered < Y4M_MAX_LINE ? "is truncated, or lacks its newline"
+                                                       : "is longer than 1 MiB");
     Y4mHeader header;
     FoveaError reason;
     const FoveaStatus status = fv_y4m_parse(&header, stream_ahead(stream), length, &reason);

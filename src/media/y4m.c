@@ -58,6 +58,13 @@ bool fv_y4m_probe(const char *text, size_t size)
     return size && take_signature(&(Span){text, text + size});
 }
 
+bool fv_y4m_is_blank(const char *text, size_t size)
+{
+    while (size && is_blank(text[size - 1]))
+        size--;
+    return !size;
+}
+
 bool fv_y4m_is_frame(const char *text, size_t size)
 {
     return memcmp(text, "FRAME", size < 5 ? size : 5) == 0 && (size <= 5 || is_blank(text[5]));

@@ -20,6 +20,7 @@ typedef struct Y4mHeader {
 bool fv_y4m_probe(const char *text, size_t size);
 /* Reads the first line, which needs no terminator. Messages do not name the file. */
 FoveaStatus fv_y4m_parse(Y4mHeader *header, const char *line, size_t length, FoveaError *error);
+bool fv_y4m_is_blank(const char *text, size_t size);
 /* Whether these bytes could be the start of a frame's header. */
 bool fv_y4m_is_frame(const char *text, size_t size);
 

@@ -42,6 +42,18 @@ bool fv_report_next_row(Report *report)
     return any;
 }
 
+void fv_report_put_row(Report *report, const char *closing)
+{
+    for (int c = 0; c < report->column_count; c++) {
+        const Column *column = &report->columns[c];
+        if (column->present) {
+            fv_put_bytes(&report->out, column->label, column->label_size);
+            fv_put_score(&report->out, column->value);
+            put(&report->out, closing);
+        }
+    }
+}
+
 bool fv_report_pool(const Report *report, int column, int method, double *value)
 {
     return fovea_scores_pool(report->scores, column, (FoveaPooling)method, 0, report->frames - 1,

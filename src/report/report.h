@@ -28,6 +28,8 @@ typedef struct Report {
 /* Loads the next frame that subsampling keeps and that has a score. False after the last one, or
  * once the output has failed. */
 bool fv_report_next_row(Report *report);
+/* Writes each score of the current row between its label and `closing`. */
+void fv_report_put_row(Report *report, const char *closing);
 /* False if a frame lacks this column's score. */
 bool fv_report_pool(const Report *report, int column, int method, double *value);
 

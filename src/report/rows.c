@@ -46,14 +46,7 @@ static void write_sub(Report *report)
     while (fv_report_next_row(report)) {
         const long long frame = report->frame;
         fv_put_format(out, "{%lld}{%lld}frame: %lld|", frame, frame + 1, frame);
-        for (int c = 0; c < report->column_count; c++) {
-            const Column *column = &report->columns[c];
-            if (!column->present)
-                continue;
-            fv_put_bytes(out, column->label, column->label_size);
-            fv_put_score(out, column->value);
-            put(out, "|");
-        }
+        fv_report_put_row(report, "|");
         put(out, report->params.incomplete ? "incomplete: 1|\n" : "\n");
     }
 }

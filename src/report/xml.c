@@ -34,14 +34,7 @@ static void put_frames(Report *report)
         put(out, "    <frame frameNum=\"");
         fv_put_index(out, report->frame);
         put(out, "\"");
-        for (int c = 0; c < report->column_count; c++) {
-            const Column *column = &report->columns[c];
-            if (!column->present)
-                continue;
-            fv_put_bytes(out, column->label, column->label_size);
-            fv_put_score(out, column->value);
-            put(out, "\"");
-        }
+        fv_report_put_row(report, "\"");
         put(out, " />\n");
     }
     put(out, "  </frames>\n");

@@ -168,6 +168,11 @@ def test_truncation_keeps_the_earlier_frames(run, threads, missing):
         assert log["incomplete"].startswith(f"{name}: frame 3 is truncated")
 
 
+def test_blank_lines_may_follow_the_last_frame_only(run, clip):
+    assert run.frames("-r", "-", input=clip().y4m() + b" \r\n\n") == run.frames()
+    assert "frame 1" in run.quick("-r", "-", input=clip().y4m(trailer=b"\n"), status=2).err
+
+
 def test_corruption_mid_file(run):
     data = Path("dis.y4m").read_bytes()
     at = len(data) - 2 * (FRAME_BYTES + 6)
