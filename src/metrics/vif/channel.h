@@ -45,12 +45,13 @@ INLINE Soft soft_divide(Soft a, Soft b)
 {
     const uint64_t divisor = b.mantissa >> 1;
     uint64_t rest = a.mantissa >> 1, quotient = 0;
-    for (int bit = 0; bit < 56; bit++) {
+    int exponent = a.exponent - b.exponent + 1;
+    for (; quotient >> 55 == 0; exponent--) {
         const bool fits = rest >= divisor;
         quotient = 2 * quotient + (fits ? 1u : 0u);
         rest = 2 * (fits ? rest - divisor : rest);
     }
-    return soft_round(quotient, a.exponent - b.exponent - 55, rest != 0);
+    return soft_round(quotient, exponent, rest != 0);
 }
 
 /* For values under 2^32. */

@@ -40,12 +40,20 @@ ALWAYS_INLINE Vec add_pair(Vec sum, Vec pair, int window, int offset)
     /* The last window's centre is too large for a signed tap, so all its taps are halved. */
     const int halve = window == VIF_SCALES - 1;
     const int first = vif_tap(window, offset) >> halve, next = vif_tap(window, offset + 1) >> halve;
-    return first || next ? v_madd(sum, pair, v_pair(first, next)) : sum;
+    if (!first && !next)
+        return sum;
+#if VEC_BYTES == 64
+    /* With the intrinsic, gcc copies the sum around every step and rebuilds the taps in the loop. */
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(pair), "vm"(in_register(v_pair(first, next))));
+    return sum;
+#else
+    return in_register(v_madd(sum, pair, in_register(v_pair(first, next))));
+#endif
 }
 
 ALWAYS_INLINE Vec start_sum(uint32_t value, int window)
 {
-    return v_set32(value >> (window == VIF_SCALES - 1));
+    return in_register(v_set32(value >> (window == VIF_SCALES - 1)));
 }
 
 ALWAYS_INLINE Vec end_sum(Vec sum, int window)

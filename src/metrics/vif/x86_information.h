@@ -53,9 +53,10 @@ ALWAYS_INLINE Vec v_repeat128(__m128i v)
     return _mm512_broadcast_i32x4(v);
 }
 
-ALWAYS_INLINE Vec join_halves(HalfVec low, HalfVec high)
+/* For sums whose last place is 1. */
+ALWAYS_INLINE VecD add_rounding_down(VecD v, VecD whole)
 {
-    return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+    return _mm512_add_round_pd(v, whole, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
 }
 
 /* Returns the new length. */
@@ -121,9 +122,10 @@ ALWAYS_INLINE Vec v_repeat128(__m128i v)
     return _mm256_broadcastsi128_si256(v);
 }
 
-ALWAYS_INLINE Vec join_halves(HalfVec low, HalfVec high)
+/* For sums whose last place is 1. */
+ALWAYS_INLINE VecD add_rounding_down(VecD v, VecD whole)
 {
-    return _mm256_set_m128i(high, low);
+    return _mm256_add_pd(_mm256_floor_pd(v), whole);
 }
 
 /* Without an instruction that compresses, flat pixels become padding. */
@@ -150,44 +152,61 @@ ALWAYS_INLINE Vec logarithm(const VifLog *log, Vec v)
 
 #endif
 
-ALWAYS_INLINE VecD load_f64(const int32_t *from)
+/* The low or high lanes of each 128 bits, which are not negative. This is quicker than a conversion
+ * that crosses lanes. */
+ALWAYS_INLINE VecD to_f64(Vec v, int part)
 {
-    return V(cvtepi32_pd)(v_load_half(from));
+    const Vec exponent = v_set32(0x43300000);
+    const Vec bits = part ? V(unpackhi_epi32)(v, exponent) : V(unpacklo_epi32)(v, exponent);
+    return V(sub_pd)((VecD)bits, V(set1_pd)(0x1p52));
+}
+
+/* The inverse, rounding down, for magnitudes under 2^31. */
+ALWAYS_INLINE Vec from_f64(const VecD part[2])
+{
+    VecF bits[2];
+    UNROLL
+    for (int i = 0; i < 2; i++)
+        bits[i] = (VecF)add_rounding_down(part[i], V(set1_pd)(0x1.8p52));
+    return (Vec)V(shuffle_ps)(bits[0], bits[1], 0x88);
 }
 
 /* Replaces the distorted variance by the channel's noise, with the eye's, and the covariance by
  * the signal: vif_channel_f64(), or no signal where that does not apply. */
 ALWAYS_INLINE void split_channel(Queue *queue, int at)
 {
-    HalfVec signals[2], noises[2];
+    const Vec zero = V_SI(setzero)(), ref = v_load(&queue->ref_variance[at]);
+    const Vec dis = v_load(&queue->dis_variance[at]), both = v_load(&queue->covariance[at]);
+    const Vec covariances = keep(greater(V(min_epi32)(dis, both), zero), both);
+    VecD signal[2], noises[2];
     UNROLL
     for (int i = 0; i < 2; i++) {
-        const VecD ref = load_f64(&queue->ref_variance[at + i * LANES64]);
-        const VecD dis = load_f64(&queue->dis_variance[at + i * LANES64]);
-        const VecD covariance = load_f64(&queue->covariance[at + i * LANES64]);
-        const VecD gain = V(div_pd)(covariance, V(add_pd)(ref, V(set1_pd)(VIF_EPSILON)));
-        signals[i] = V(cvttpd_epi32)(V(mul_pd)(V(mul_pd)(gain, gain), ref));
-        noises[i] = V(cvttpd_epi32)(V(sub_pd)(dis, V(mul_pd)(gain, covariance)));
+        const VecD variance = to_f64(ref, i), covariance = to_f64(covariances, i);
+        const VecD gain = V(div_pd)(covariance, V(add_pd)(variance, V(set1_pd)(VIF_EPSILON)));
+        signal[i] = V(mul_pd)(V(mul_pd)(gain, gain), variance);
+        noises[i] = V(sub_pd)(to_f64(V(max_epi32)(dis, zero), i), V(mul_pd)(gain, covariance));
     }
-    const Vec zero = V_SI(setzero)(), noise = V(max_epi32)(join_halves(noises[0], noises[1]), zero);
-    const Vec least =
-        V(min_epi32)(v_load(&queue->dis_variance[at]), v_load(&queue->covariance[at]));
+    const Vec noise = V(max_epi32)(from_f64(noises), zero);
     v_store(&queue->dis_variance[at], V(add_epi32)(noise, v_set32(VIF_NOISE)));
-    v_store(&queue->covariance[at],
-            keep(greater(least, zero), join_halves(signals[0], signals[1])));
+    v_store(&queue->covariance[at], from_f64(signal));
 }
 
-/* vif_limit_f64(). A product out of range converts to 2^31, which is above every signal. */
-ALWAYS_INLINE Vec limit_signal(const Queue *queue, int at, double squared_limit)
+/* vif_limit_f64(), with 2^bits <= squared_limit. */
+ALWAYS_INLINE Vec limit_signal(const Queue *queue, int at, double squared_limit, int bits)
 {
-    const int32_t *ref = &queue->ref_variance[at];
-    const Vec signal = v_load(&queue->covariance[at]);
+    const Vec ref = v_load(&queue->ref_variance[at]), signal = v_load(&queue->covariance[at]);
     if (squared_limit == 1)
-        return V(min_epu32)(signal, v_load(ref));
-    const VecD limit = V(set1_pd)(squared_limit);
-    return V(min_epu32)(signal,
-                        join_halves(V(cvttpd_epi32)(V(mul_pd)(limit, load_f64(ref))),
-                                    V(cvttpd_epi32)(V(mul_pd)(limit, load_f64(ref + LANES64)))));
+        return V(min_epi32)(signal, ref);
+    /* A large limit hardly ever bites. The signal is rounded up here. */
+    const Vec scaled = V(srav_epi32)(V(sub_epi32)(signal, v_set32(1)), v_set32(bits));
+    if (mask_count(greater(ref, scaled)) == LANES32)
+        return signal;
+
+    VecD most[2];
+    UNROLL
+    for (int i = 0; i < 2; i++)
+        most[i] = V(min_pd)(V(mul_pd)(V(set1_pd)(squared_limit), to_f64(ref, i)), to_f64(signal, i));
+    return from_f64(most);
 }
 
 ALWAYS_INLINE uint64_t sum_lanes(Vec v)
@@ -204,9 +223,11 @@ NOINLINE void drain(const VifState *state, Queue *queue, VifSums *sums)
     v_store(&queue->dis_variance[length], zero);
     v_store(&queue->covariance[length], zero);
 
+    for (int at = 0; at < length; at += LANES32)
+        split_channel(queue, at);
+
     Vec reference = zero, noise = zero;
     for (int at = 0; at < length; at += LANES32) {
-        split_channel(queue, at);
         const Vec variance = V(add_epi32)(v_load(&queue->ref_variance[at]), v_set32(VIF_NOISE));
         reference = V(add_epi32)(reference, logarithm(log, variance));
     }
@@ -216,9 +237,11 @@ NOINLINE void drain(const VifState *state, Queue *queue, VifSums *sums)
         sum_lanes(reference) - align_up(length, LANES32) * (127 + VIF_NOISE_BITS) * VIF_LOG_ONE;
 
     for (int i = 0; i < state->limits; i++) {
+        const double limit = state->squared_limit[i];
+        const int bits = 31 - clz32((uint32_t)limit);
         Vec total = zero;
         for (int at = 0; at < length; at += LANES32) {
-            const Vec signal = limit_signal(queue, at, state->squared_limit[i]);
+            const Vec signal = limit_signal(queue, at, limit, bits);
             const Vec variance = V(add_epi32)(signal, v_load(&queue->dis_variance[at]));
             total = V(add_epi32)(total, logarithm(log, variance));
         }
