@@ -133,11 +133,11 @@ TEST(test_log_cubics_equal_the_table)
     enum { PER_SEGMENT = 32768 / VIF_LOG_SEGMENTS };
     for (int mantissa = 0; mantissa < 32768; mantissa++) {
         const int segment = mantissa / PER_SEGMENT;
-        const float t = (float)(mantissa % PER_SEGMENT) / 32768;
-        float value = log.cubic[3][segment];
-        for (int i = 2; i >= 0; i--)
-            value = fmaf(value, t, log.cubic[i][segment]);
-        assert_int_equal(15 * VIF_LOG_ONE + log.base[segment] + (int)value,
+        const float t = (float)(mantissa % PER_SEGMENT << 8);
+        const float slope =
+            fmaf(fmaf(log.cubic[3][segment], t, log.cubic[2][segment]), t, log.cubic[1][segment]);
+        const double exact = (double)slope * t + log.cubic[0][segment];
+        assert_int_equal(15 * VIF_LOG_ONE + VIF_LOG_ONE / 2 + (int)floor(exact),
                          vif_log2(log.steps, 32768 + mantissa));
     }
 }

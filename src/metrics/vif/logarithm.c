@@ -31,12 +31,11 @@ static void init_cubic(VifLog *log, int segment)
     /* Rounding to a float, whose last place is 2^-20 here, acts as half of that added. */
     const double rounding = 0.5 + VIF_LOG_ONE * 0x1p-21;
     const double length = 1.0 / VIF_LOG_SEGMENTS, start = 1 + segment * length;
-    log->base[segment] = rounded_log(segment * (MANTISSAS / VIF_LOG_SEGMENTS));
 
     double node[4], c[4];
     for (int i = 0; i < 4; i++) {
         node[i] = length / 2 * (1 - cos((2 * i + 1) * M_PI / 8));
-        c[i] = VIF_LOG_ONE * log2(start + node[i]) + rounding - log->base[segment];
+        c[i] = VIF_LOG_ONE * log2(start + node[i]) + rounding - 0.5 * VIF_LOG_ONE;
     }
     /* Newton's divided differences, then their expansion into powers. */
     for (int order = 1; order < 4; order++)
@@ -46,7 +45,7 @@ static void init_cubic(VifLog *log, int segment)
         for (int i = order; i < 3; i++)
             c[i] -= node[order] * c[i + 1];
     for (int i = 0; i < 4; i++)
-        log->cubic[i][segment] = (float)c[i];
+        log->cubic[i][segment] = (float)ldexp(c[i], -23 * i);
 }
 
 void fv_vif_init_log(VifLog *log)

@@ -18,9 +18,9 @@ enum {
 
 typedef struct VifLog {
     uint16_t steps[VIF_LOG_ENTRIES + 1]; /* for vif_log2(); one spare, for 32-bit gathers */
-    /* The same values without a gather: base + trunc(cubic(t)) on each segment of the mantissa,
-     * with t from 1 to 1 + 1 / VIF_LOG_SEGMENTS, less 1, evaluated with fused multiply-adds. */
-    int32_t base[VIF_LOG_SEGMENTS];
+    /* The same fractions without a gather, less VIF_LOG_ONE / 2: the floor of a cubic on each
+     * segment of the mantissa. Its argument is the offset from the segment's start, in last places
+     * of a float, and it is evaluated with fused multiply-adds, the last of which rounds down. */
     float cubic[4][VIF_LOG_SEGMENTS];
 } VifLog;
 

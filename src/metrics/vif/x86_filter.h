@@ -20,7 +20,11 @@ typedef struct Columns {
 
 typedef struct Scratch {
     /* Pairs of rows, unpacked: the low and the high columns of each 128 bits. */
-    Vec pairs[VIF_WINDOW_ROWS / 2][TERMS][2];
+    union {
+        Vec pairs[VIF_WINDOW_ROWS / 2][TERMS][2];
+        Vec means[VIF_BAND_ROWS][2][2];
+    };
+    Mask textured[VIF_BAND_ROWS][2];
     Columns columns[2];
     Queue queue;
 } Scratch;
@@ -34,26 +38,59 @@ typedef struct Both {
     Vec even, odd;
 } Both;
 
-/* Adds the pair of inputs at `offset` and `offset` + 1 from a window's centre. */
-ALWAYS_INLINE Vec add_pair(Vec sum, Vec pair, int window, int offset)
+/* A window, laid over the inputs that a scale's own window covers. Pair j is inputs 2j and 2j + 1.
+ */
+typedef struct Taps {
+    int scale, window;
+    Both pair[VIF_MAX_RADIUS + 1];
+} Taps;
+
+/* The taps at `offset` and the next. The last window's centre is too large for a signed tap, so
+ * that window is halved, and its sums doubled. */
+ALWAYS_INLINE uint32_t tap_pair(int window, int offset)
 {
-    /* The last window's centre is too large for a signed tap, so all its taps are halved. */
-    const int halve = window == VIF_SCALES - 1;
-    const int first = vif_tap(window, offset) >> halve, next = vif_tap(window, offset + 1) >> halve;
-    if (!first && !next)
-        return sum;
+    return (vif_tap(window, offset + 1) << 16 | vif_tap(window, offset)) >>
+           (window == VIF_SCALES - 1);
+}
+
+ALWAYS_INLINE void load_taps(Taps *taps, int scale, int window)
+{
+    taps->scale = scale;
+    taps->window = window;
+    UNROLL
+    for (int j = 0; j <= VIF_MAX_RADIUS; j++) {
+        const int offset = 2 * j - VIF_RADIUS(scale);
+        const uint32_t even = tap_pair(window, offset), odd = tap_pair(window, offset - 1);
+        taps->pair[j].even = even ? hoisted(even) : V_SI(setzero)();
+        taps->pair[j].odd = odd && window == scale ? hoisted(odd) : V_SI(setzero)();
+    }
+}
+
+ALWAYS_INLINE Vec multiply_add(Vec sum, Vec pair, Vec taps)
+{
 #if VEC_BYTES == 64
-    /* With the intrinsic, gcc copies the sum around every step and rebuilds the taps in the loop. */
-    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(pair), "vm"(in_register(v_pair(first, next))));
+    /* With the intrinsic, gcc copies the sum before and after every step. */
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(pair), "v"(taps));
     return sum;
 #else
-    return in_register(v_madd(sum, pair, in_register(v_pair(first, next))));
+    /* Left to reorder the additions, gcc computes all the products first, and spills them. */
+    return in_register(v_madd(sum, pair, taps));
 #endif
+}
+
+/* Halving has no use for the odd outputs. */
+ALWAYS_INLINE void add_pair(Both *sum, Vec pair, const Taps *taps, int j)
+{
+    const int offset = 2 * j - VIF_RADIUS(taps->scale);
+    if (tap_pair(taps->window, offset))
+        sum->even = multiply_add(sum->even, pair, taps->pair[j].even);
+    if (tap_pair(taps->window, offset - 1) && taps->window == taps->scale)
+        sum->odd = multiply_add(sum->odd, pair, taps->pair[j].odd);
 }
 
 ALWAYS_INLINE Vec start_sum(uint32_t value, int window)
 {
-    return in_register(v_set32(value >> (window == VIF_SCALES - 1)));
+    return v_set32(value >> (window == VIF_SCALES - 1));
 }
 
 ALWAYS_INLINE Vec end_sum(Vec sum, int window)
@@ -179,17 +216,16 @@ ALWAYS_INLINE void load_block(Scratch *s, const VifBand *band, int x, int scale,
 
 /* Filters one term down, for two rows and both parts of the block. */
 ALWAYS_INLINE void filter_down(Both sum[2], Vec (*pairs)[TERMS][2], int term, uint32_t start,
-                               int scale, int window)
+                               const Taps *taps)
 {
-    const int radius = VIF_RADIUS(scale);
+    const int radius = VIF_RADIUS(taps->scale), window = taps->window;
     sum[0].even = sum[0].odd = sum[1].even = sum[1].odd = start_sum(start, window);
     UNROLL
     for (int j = 0; j <= radius; j++) {
         UNROLL
         for (int part = 0; part < 2; part++) {
             const Vec pair = in_register(pairs[j][term][part]);
-            sum[part].even = add_pair(sum[part].even, pair, window, 2 * j - radius);
-            sum[part].odd = add_pair(sum[part].odd, pair, window, 2 * j - radius - 1);
+            add_pair(&sum[part], pair, taps, j);
         }
     }
     UNROLL
@@ -209,11 +245,11 @@ ALWAYS_INLINE void store_split(Vec *term, Vec part0, Vec part1)
 }
 
 /* Means are rounded to 16 bits. Starting 32768 lower leaves them signed, ready to pack. */
-ALWAYS_INLINE Both mean_down(Vec (*pairs)[TERMS][2], int term, int depth, int scale, int window)
+ALWAYS_INLINE Both mean_down(Vec (*pairs)[TERMS][2], int term, int depth, const Taps *taps)
 {
     const Vec shift = v_set32(depth);
     Both sum[2];
-    filter_down(sum, pairs, term, BIAS + (1u << (depth - 1)) - (32768u << depth), scale, window);
+    filter_down(sum, pairs, term, BIAS + (1u << (depth - 1)) - (32768u << depth), taps);
     return (Both){
         V(packs_epi32)(V(srav_epi32)(sum[0].even, shift), V(srav_epi32)(sum[1].even, shift)),
         V(packs_epi32)(V(srav_epi32)(sum[0].odd, shift), V(srav_epi32)(sum[1].odd, shift)),
@@ -230,13 +266,13 @@ ALWAYS_INLINE Vec join(Vec low, Vec high, int bits, int scale)
 
 /* Second moments are rounded to 32 bits. */
 ALWAYS_INLINE void moment_down(Vec (*rows)[TERMS], Vec (*pairs)[TERMS][2], int term, int depth,
-                               int scale, bool wide)
+                               const Taps *taps, bool wide)
 {
-    const int bits = 2 * depth - 16;
+    const int bits = 2 * depth - 16, scale = taps->scale;
     Both sum[2], high[2];
-    filter_down(sum, pairs, term, BIAS + (1u << bits >> 1), scale, scale);
+    filter_down(sum, pairs, term, BIAS + (1u << bits >> 1), taps);
     if (wide) {
-        filter_down(high, pairs, term + 1, BIAS, scale, scale);
+        filter_down(high, pairs, term + 1, BIAS, taps);
         UNROLL
         for (int part = 0; part < 2; part++) {
             sum[part].even = join(sum[part].even, high[part].even, bits, scale);
@@ -250,25 +286,30 @@ ALWAYS_INLINE void moment_down(Vec (*rows)[TERMS], Vec (*pairs)[TERMS][2], int t
 ALWAYS_INLINE void filter_block(Scratch *s, Columns *to, const VifBand *band, int scale, bool wide)
 {
     const int depth = scale ? 16 : wide ? band->depth : 8, rows = band->rows;
+    Taps taps;
+    load_taps(&taps, scale, scale);
     for (int y = 0; band->scored && y < rows; y += 2) {
         for (int term = REF; term <= DIS; term++) {
-            const Both mean = mean_down(&s->pairs[y / 2], term, depth, scale, scale);
+            const Both mean = mean_down(&s->pairs[y / 2], term, depth, &taps);
             to->term[y][term] = mean.even;
             to->term[y + 1][term] = mean.odd;
         }
         for (int term = REF_REF; term < TERMS; term += 2)
-            moment_down(&to->term[y], &s->pairs[y / 2], term, depth, scale, wide);
+            moment_down(&to->term[y], &s->pairs[y / 2], term, depth, &taps, wide);
     }
-    for (int y = 0; scale + 1 < VIF_SCALES && y < rows / 2; y++)
+    if (scale + 1 == VIF_SCALES)
+        return;
+    load_taps(&taps, scale, scale + 1);
+    for (int y = 0; y < rows / 2; y++)
         for (int term = REF; term <= DIS; term++)
-            to->halved[y][term] = mean_down(&s->pairs[y], term, depth, scale, scale + 1).even;
+            to->halved[y][term] = mean_down(&s->pairs[y], term, depth, &taps).even;
 }
 
 /* Filters two terms across, the first starting from `start`. */
 ALWAYS_INLINE void filter_across(Both sum[2], const Vec *left, const Vec *right, uint32_t start0,
-                                 uint32_t start1, int scale, int window)
+                                 uint32_t start1, const Taps *taps)
 {
-    const int radius = VIF_RADIUS(scale);
+    const int radius = VIF_RADIUS(taps->scale), window = taps->window;
     sum[0].even = sum[0].odd = start_sum(start0, window);
     sum[1].even = sum[1].odd = start_sum(start1, window);
     UNROLL
@@ -276,8 +317,7 @@ ALWAYS_INLINE void filter_across(Both sum[2], const Vec *left, const Vec *right,
         UNROLL
         for (int i = 0; i < 2; i++) {
             const Vec pair = slide(left[i], right[i], j);
-            sum[i].even = add_pair(sum[i].even, pair, window, 2 * j - radius);
-            sum[i].odd = add_pair(sum[i].odd, pair, window, 2 * j - radius - 1);
+            add_pair(&sum[i], pair, taps, j);
         }
     }
     UNROLL
@@ -298,50 +338,93 @@ ALWAYS_INLINE Vec mean_product(Vec a, Vec b)
 #endif
 }
 
+ALWAYS_INLINE Both load_both(const Vec *from)
+{
+    return (Both){from[0], from[1]};
+}
+
+ALWAYS_INLINE void store_both(Vec *to, Both v)
+{
+    to[0] = v.even;
+    to[1] = v.odd;
+}
+
 /* vif_central_moment() of the product whose terms start at `left` and `right`. */
-ALWAYS_INLINE Both central_moment(const Vec *left, const Vec *right, Both a, Both b, int scale)
+ALWAYS_INLINE Both central_moment(const Vec *left, const Vec *right, const Vec *mean_a,
+                                  const Vec *mean_b, const Taps *taps)
 {
     Both sum[2];
-    filter_across(sum, left, right, BIAS + 32768, BIAS, scale, scale);
+    filter_across(sum, left, right, BIAS + 32768, BIAS, taps);
     return (Both){
-        V(sub_epi32)(join(sum[0].even, sum[1].even, 16, 1), mean_product(a.even, b.even)),
-        V(sub_epi32)(join(sum[0].odd, sum[1].odd, 16, 1), mean_product(a.odd, b.odd)),
+        V(sub_epi32)(join(sum[0].even, sum[1].even, 16, 1), mean_product(mean_a[0], mean_b[0])),
+        V(sub_epi32)(join(sum[0].odd, sum[1].odd, 16, 1), mean_product(mean_a[1], mean_b[1])),
     };
+}
+
+/* Leaves the variances in place of the left block's spent terms. The taps fill most registers, so
+ * each loop does little else. */
+ALWAYS_INLINE void find_variances(Scratch *s, Columns *left, const Columns *right, int rows,
+                                  const Taps *taps)
+{
+    for (int y = 0; y < rows; y++) {
+        Both mean[2];
+        filter_across(mean, left->term[y], right->term[y], BIAS, BIAS, taps);
+        store_both(s->means[y][REF], mean[REF]);
+        store_both(s->means[y][DIS], mean[DIS]);
+    }
+    for (int y = 0; y < rows; y++) {
+        for (int side = REF; side <= DIS; side++) {
+            const int term = side == REF ? REF_REF : DIS_DIS;
+            const Vec *mean = s->means[y][side];
+            Vec *place = &left->term[y][term];
+            store_both(place, central_moment(place, &right->term[y][term], mean, mean, taps));
+        }
+    }
 }
 
 /* Scores the first `count` columns of a block. Flat pixels are added to `flat`, the others queued.
  */
-ALWAYS_INLINE Vec score_block(Queue *queue, const Columns *left, const Columns *right, int rows,
-                              int count, Vec flat, int scale)
+ALWAYS_INLINE Vec score_block(Scratch *s, Columns *left, const Columns *right, int rows, int count,
+                              Vec flat, int scale)
 {
+    Taps taps;
+    load_taps(&taps, scale, scale);
+    find_variances(s, left, right, rows, &taps);
+
     const Vec column = V(slli_epi32)(v_lane_numbers(), 1);
     const Mask inside_even = greater(v_set32(count), column);
     const Mask inside_odd = greater(v_set32(count - 1), column);
     const Vec noise = v_set32(VIF_NOISE - 1), zero = V_SI(setzero)();
-    int queued = queue->length, textured = 0;
-
+    uint32_t textured_rows = 0;
     for (int y = 0; y < rows; y++) {
-        const Vec *l = left->term[y], *r = right->term[y];
-        Both mean[2];
-        filter_across(mean, l, r, BIAS, BIAS, scale, scale);
-        const Both ref = central_moment(l + REF_REF, r + REF_REF, mean[REF], mean[REF], scale);
-        const Both dis = central_moment(l + DIS_DIS, r + DIS_DIS, mean[DIS], mean[DIS], scale);
-
+        const Both ref = load_both(&left->term[y][REF_REF]),
+                   dis = load_both(&left->term[y][DIS_DIS]);
         const Mask even = greater(ref.even, noise) & inside_even;
         const Mask odd = greater(ref.odd, noise) & inside_odd;
         const Vec flat_even = keep(inside_even ^ even, V(max_epi32)(dis.even, zero));
         const Vec flat_odd = keep(inside_odd ^ odd, V(max_epi32)(dis.odd, zero));
         flat = v_add_widening(flat, V(add_epi32)(flat_even, flat_odd));
-        if (!mask_count(even | odd))
-            continue;
-
-        const Both both = central_moment(l + REF_DIS, r + REF_DIS, mean[REF], mean[DIS], scale);
-        queued = enqueue(queue, queued, even, ref.even, dis.even, both.even);
-        queued = enqueue(queue, queued, odd, ref.odd, dis.odd, both.odd);
-        textured += mask_count(even) + mask_count(odd);
+        textured_rows |= (uint32_t)(mask_count(even | odd) != 0) << y;
+        s->textured[y][0] = even;
+        s->textured[y][1] = odd;
     }
-    queue->length = queued;
-    queue->textured += textured;
+
+    int queued = s->queue.length, textured = 0;
+    for (; textured_rows; textured_rows &= textured_rows - 1) {
+        const int y = __builtin_ctz(textured_rows);
+        const Vec *row = left->term[y];
+        const Both both = central_moment(&row[REF_DIS], &right->term[y][REF_DIS], s->means[y][REF],
+                                         s->means[y][DIS], &taps);
+        UNROLL
+        for (int odd = 0; odd < 2; odd++) {
+            const Mask mask = s->textured[y][odd];
+            queued = enqueue(&s->queue, queued, mask, row[REF_REF + odd], row[DIS_DIS + odd],
+                             odd ? both.odd : both.even);
+            textured += mask_count(mask);
+        }
+    }
+    s->queue.length = queued;
+    s->queue.textured += textured;
     return flat;
 }
 
@@ -349,10 +432,11 @@ ALWAYS_INLINE Vec score_block(Queue *queue, const Columns *left, const Columns *
 ALWAYS_INLINE void halve_block(const VifBand *band, const Columns *left, const Columns *right,
                                int x, int scale)
 {
-    for (int y = 0; y < band->rows / 2; y++) {
+    Taps taps;
+    load_taps(&taps, scale, scale + 1);
+    for (int y = 0, rows = band->rows / 2; y < rows; y++) {
         Both sum[2];
-        filter_across(sum, left->halved[y], right->halved[y], BIAS + 32768, BIAS + 32768, scale,
-                      scale + 1);
+        filter_across(sum, left->halved[y], right->halved[y], BIAS + 32768, BIAS + 32768, &taps);
         const Vec packed =
             V(packus_epi32)(V(srli_epi32)(sum[REF].even, 16), V(srli_epi32)(sum[DIS].even, 16));
 #if VEC_BYTES == 64
@@ -385,7 +469,7 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
         if (scale + 1 < VIF_SCALES)
             halve_block(band, left, right, x / 2, scale);
         if (band->scored)
-            flat = score_block(&s->queue, left, right, band->rows, band->width - x, flat, scale);
+            flat = score_block(s, left, right, band->rows, band->width - x, flat, scale);
         if (s->queue.length >= QUEUE_BATCH)
             drain(state, &s->queue, sums);
     }

@@ -24,6 +24,14 @@ ALWAYS_INLINE Vec in_register(Vec v)
     return v;
 }
 
+/* A constant for the loop that follows. gcc would build a plain one again on every turn. */
+ALWAYS_INLINE Vec hoisted(uint32_t value)
+{
+    Vec v = v_set32(value);
+    __asm__ volatile("" : "+v"(v));
+    return v;
+}
+
 #if VEC_BYTES == 64
 
 typedef __mmask16 Mask;
@@ -69,28 +77,34 @@ ALWAYS_INLINE int enqueue(Queue *queue, int at, Mask textured, Vec ref, Vec dis,
     return at + mask_count(textured);
 }
 
-ALWAYS_INLINE VecF look_up(const void *table, Vec segment)
+typedef struct Logarithm {
+    VecF cubic[4][2];
+} Logarithm;
+
+ALWAYS_INLINE void load_logarithm(Logarithm *log, const VifLog *tables)
 {
-    const float *entries = table;
-    return _mm512_permutex2var_ps(_mm512_loadu_ps(entries), segment, _mm512_loadu_ps(entries + 16));
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        log->cubic[i / 2][i % 2] = _mm512_loadu_ps(&tables->cubic[i / 2][i % 2 * LANES32]);
 }
 
-/* vif_log2() + 127 * VIF_LOG_ONE */
-ALWAYS_INLINE Vec logarithm(const VifLog *log, Vec v)
+/* vif_log2() + LOG_OFFSET */
+enum { LOG_OFFSET = 127 * VIF_LOG_ONE - VIF_LOG_ONE / 2 };
+
+ALWAYS_INLINE Vec logarithm(const Logarithm *log, Vec v)
 {
-    const Vec bits =
-        _mm512_castps_si512(_mm512_cvt_roundepi32_ps(v, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC));
+    enum { DOWN = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC };
+    const Vec bits = (Vec)_mm512_cvt_roundepi32_ps(v, DOWN);
     const Vec segment = _mm512_srli_epi32(bits, 18);
-    const VecF one = _mm512_set1_ps(1);
-    const Vec rest = (bits & v_set32(0x3ff00)) | _mm512_castps_si512(one);
-    const VecF t = _mm512_sub_ps(_mm512_castsi512_ps(rest), one);
-    VecF value = look_up(log->cubic[3], segment);
+    const VecF t = _mm512_cvtepi32_ps(bits & v_set32(0x3ff00));
+    VecF c[4];
     UNROLL
-    for (int i = 2; i >= 0; i--)
-        value = _mm512_fmadd_ps(value, t, look_up(log->cubic[i], segment));
-    const Vec base = _mm512_castps_si512(look_up(log->base, segment));
-    const Vec whole = (_mm512_srli_epi32(bits, 12) & v_set32(-VIF_LOG_ONE)) | base;
-    return _mm512_add_epi32(whole, _mm512_cvttps_epi32(value));
+    for (int i = 0; i < 4; i++)
+        c[i] = _mm512_permutex2var_ps(log->cubic[i][0], segment, log->cubic[i][1]);
+    const VecF slope = _mm512_fmadd_ps(_mm512_fmadd_ps(c[3], t, c[2]), t, c[1]);
+    const Vec fraction =
+        _mm512_cvt_roundps_epi32(_mm512_fmadd_round_ps(slope, t, c[0], DOWN), DOWN);
+    return _mm512_add_epi32(_mm512_srli_epi32(bits, 12) & v_set32(-VIF_LOG_ONE), fraction);
 }
 
 #else
@@ -137,16 +151,29 @@ ALWAYS_INLINE int enqueue(Queue *queue, int at, Mask textured, Vec ref, Vec dis,
     return at + LANES32;
 }
 
-/* vif_log2() + 127 * VIF_LOG_ONE */
-ALWAYS_INLINE Vec logarithm(const VifLog *log, Vec v)
+typedef struct Logarithm {
+    const int *steps;
+    Vec index_mask, entry_mask, place_mask, exponent_mask;
+} Logarithm;
+
+ALWAYS_INLINE void load_logarithm(Logarithm *log, const VifLog *tables)
+{
+    *log = (Logarithm){(const int *)tables->steps, hoisted(VIF_LOG_ENTRIES - 1), hoisted(0xffff),
+                       hoisted(7), hoisted(-VIF_LOG_ONE)};
+}
+
+/* vif_log2() + LOG_OFFSET */
+enum { LOG_OFFSET = 127 * VIF_LOG_ONE };
+
+ALWAYS_INLINE Vec logarithm(const Logarithm *log, Vec v)
 {
     /* With the 17th bit cleared, the conversion cannot round into the leading 16. */
     const Vec cleared = _mm256_andnot_si256(_mm256_srli_epi32(v, 16), v);
     const Vec bits = _mm256_castps_si256(_mm256_cvtepi32_ps(cleared));
-    const Vec index = _mm256_srli_epi32(bits, 11) & v_set32(VIF_LOG_ENTRIES - 1);
-    const Vec entry = _mm256_i32gather_epi32((const int *)log->steps, index, 2) & v_set32(0xffff);
-    const Vec place = _mm256_srli_epi32(bits, 8) & v_set32(7);
-    return _mm256_add_epi32(_mm256_srli_epi32(bits, 12) & v_set32(-VIF_LOG_ONE),
+    const Vec index = _mm256_srli_epi32(bits, 11) & log->index_mask;
+    const Vec entry = _mm256_i32gather_epi32(log->steps, index, 2) & log->entry_mask;
+    const Vec place = _mm256_srli_epi32(bits, 8) & log->place_mask;
+    return _mm256_add_epi32(_mm256_srli_epi32(bits, 12) & log->exponent_mask,
                             _mm256_srli_epi32(_mm256_add_epi32(entry, place), 3));
 }
 
@@ -205,7 +232,8 @@ ALWAYS_INLINE Vec limit_signal(const Queue *queue, int at, double squared_limit,
     VecD most[2];
     UNROLL
     for (int i = 0; i < 2; i++)
-        most[i] = V(min_pd)(V(mul_pd)(V(set1_pd)(squared_limit), to_f64(ref, i)), to_f64(signal, i));
+        most[i] =
+            V(min_pd)(V(mul_pd)(V(set1_pd)(squared_limit), to_f64(ref, i)), to_f64(signal, i));
     return from_f64(most);
 }
 
@@ -216,7 +244,6 @@ ALWAYS_INLINE uint64_t sum_lanes(Vec v)
 
 NOINLINE void drain(const VifState *state, Queue *queue, VifSums *sums)
 {
-    const VifLog *log = &state->log;
     const int length = queue->length;
     const Vec zero = V_SI(setzero)();
     v_store(&queue->ref_variance[length], zero);
@@ -226,15 +253,16 @@ NOINLINE void drain(const VifState *state, Queue *queue, VifSums *sums)
     for (int at = 0; at < length; at += LANES32)
         split_channel(queue, at);
 
+    Logarithm log;
+    load_logarithm(&log, &state->log);
     Vec reference = zero, noise = zero;
     for (int at = 0; at < length; at += LANES32) {
         const Vec variance = V(add_epi32)(v_load(&queue->ref_variance[at]), v_set32(VIF_NOISE));
-        reference = V(add_epi32)(reference, logarithm(log, variance));
+        reference = V(add_epi32)(reference, logarithm(&log, variance));
+        noise = V(add_epi32)(noise, logarithm(&log, v_load(&queue->dis_variance[at])));
     }
-    for (int at = 0; at < length; at += LANES32)
-        noise = V(add_epi32)(noise, logarithm(log, v_load(&queue->dis_variance[at])));
-    sums->reference +=
-        sum_lanes(reference) - align_up(length, LANES32) * (127 + VIF_NOISE_BITS) * VIF_LOG_ONE;
+    sums->reference += sum_lanes(reference) -
+                       align_up(length, LANES32) * (LOG_OFFSET + VIF_NOISE_BITS * VIF_LOG_ONE);
 
     for (int i = 0; i < state->limits; i++) {
         const double limit = state->squared_limit[i];
@@ -243,7 +271,7 @@ NOINLINE void drain(const VifState *state, Queue *queue, VifSums *sums)
         for (int at = 0; at < length; at += LANES32) {
             const Vec signal = limit_signal(queue, at, limit, bits);
             const Vec variance = V(add_epi32)(signal, v_load(&queue->dis_variance[at]));
-            total = V(add_epi32)(total, logarithm(log, variance));
+            total = V(add_epi32)(total, logarithm(&log, variance));
         }
         sums->distorted[i] += sum_lanes(V(sub_epi32)(total, noise));
     }
