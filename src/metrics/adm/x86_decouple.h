@@ -75,36 +75,38 @@ static void align_deep(const Decoupled *row, int count)
     }
 }
 
-ALWAYS_INLINE Vec restore32(Vec ref, Vec dis)
+/* clamp(dis / ref, 0, 1) in Q15, where the reference is above the median's limit. */
+ALWAYS_INLINE Vec restored_ratio(Vec ref, Vec dis)
 {
-    const Vec size = V(abs_epi32)(ref);
-    const Vec exponent = V(srli_epi32)(bits_of(V(cvtepi32_ps)(V(srli_epi32)(size, 15))), 23);
-    const Vec dropped = V(subs_epu16)(exponent, all32(126));
+    const Vec size = V(abs_epi32)(ref), dropped = excess_bits(size);
     const Vec doubled = V(srlv_epi32)(V(add_epi32)(size, size), dropped);
     const Vec divisor = V(srli_epi32)(V(add_epi32)(doubled, all32(1)), 1);
 
-    /* The quotient may have been rounded up to a whole number. */
-    Vec inverse = V(cvttps_epi32)(V(div_ps)(V(set1_ps)(0x1p30f), V(cvtepi32_ps)(divisor)));
-    const Vec rest = V(sub_epi32)(all32(1 << 30), V(mullo_epi32)(inverse, divisor));
-    inverse = V(add_epi32)(inverse, V(srai_epi32)(rest, 31));
-
-    /* Scaling both factors up leaves the ratio in the high half of their product. */
+    /* Scaling both factors up leaves twice the ratio in the high half of their product. */
     Vec along = V(max_epi32)(with_sign32(dis, ref), zeros());
     along = V(min_epi32)(along, V(add_epi32)(size, V(srli_epi32)(size, 4)));
     along = V(sllv_epi32)(along, V(sub_epi32)(all32(16), dropped));
-    inverse = V(slli_epi32)(inverse, 2);
-    Vec ratio = high_halves(V(mul_epu32)(inverse, along),
-                            V(mul_epu32)(odd_lanes(inverse), odd_lanes(along)));
-    ratio = V(min_epi32)(V(srli_epi32)(V(add_epi32)(ratio, all32(1)), 1), all32(32768));
+    const Vec inverse = V(slli_epi32)(reciprocal(divisor), 2);
+    const Vec twice = high_halves(V(mul_epu32)(inverse, along),
+                                  V(mul_epu32)(odd_lanes(inverse), odd_lanes(along)));
+    return V(min_epi32)(V(srli_epi32)(V(add_epi32)(twice, all32(1)), 1), all32(32768));
+}
 
+ALWAYS_INLINE Vec apply_ratio(Vec ratio, Vec ref, Vec dis)
+{
     const Vec low = V(mullo_epi32)(ratio, V_SI(and)(ref, all32(32767)));
     const Vec scaled = V(add_epi32)(V(mullo_epi32)(ratio, V(srai_epi32)(ref, 15)),
                                     V(srli_epi32)(V(add_epi32)(low, all32(16384)), 15));
 
-    const Vec large = V(srai_epi32)(V(sub_epi32)(all32(MEDIAN_LIMIT), size), 31);
+    const Vec large = V(srai_epi32)(V(sub_epi32)(all32(MEDIAN_LIMIT), V(abs_epi32)(ref)), 31);
     const Vec median =
         V(min_epi32)(V(max_epi32)(dis, V(min_epi32)(ref, zeros())), V(max_epi32)(ref, zeros()));
     return select_bits(large, scaled, median);
+}
+
+ALWAYS_INLINE Vec restore32(Vec ref, Vec dis)
+{
+    return apply_ratio(restored_ratio(ref, dis), ref, dis);
 }
 
 ALWAYS_INLINE Vec widen_signed(Vec v, int half)
@@ -143,8 +145,11 @@ static void restore_deep(const Decoupled *row, int count)
     for (int band = 0; band < ADM_BANDS; band++) {
         const void *ref = row->ref.band[band], *dis = row->dis.band[band];
         void *restored = row->restored.band[band];
+        /* As one loop, the chain of dependent steps is too long for the processor to overlap. */
         for (int x = 0; x < count; x += LANES32)
-            store32(restored, x, restore32(load32(ref, x), load32(dis, x)));
+            store32(restored, x, restored_ratio(load32(ref, x), load32(dis, x)));
+        for (int x = 0; x < count; x += LANES32)
+            store32(restored, x, apply_ratio(load32(restored, x), load32(ref, x), load32(dis, x)));
     }
 }
 

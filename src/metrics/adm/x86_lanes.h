@@ -203,6 +203,33 @@ ALWAYS_INLINE Vec sum_of_three(Vec here, Vec next)
     return V(add_epi32)(here, V(add_epi32)(one, two));
 }
 
+/* By how many bits each lane exceeds 15. */
+ALWAYS_INLINE Vec excess_bits(Vec v)
+{
+#if VEC_BYTES == 64
+    return _mm512_subs_epu16(all32(17), _mm512_lzcnt_epi32(v));
+#else
+    const Vec exponent =
+        _mm256_srli_epi32(bits_of(_mm256_cvtepi32_ps(_mm256_srli_epi32(v, 15))), 23);
+    return _mm256_subs_epu16(exponent, all32(126));
+#endif
+}
+
+/* floor(2^30 / v), for v in 16384..32768. */
+ALWAYS_INLINE Vec reciprocal(Vec v)
+{
+#if VEC_BYTES == 64
+    return _mm512_cvttps_epi32(_mm512_div_round_ps(_mm512_set1_ps(0x1p30f), _mm512_cvtepi32_ps(v),
+                                                   _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC));
+#else
+    /* The quotient may be rounded up to a whole number. */
+    const Vec guess =
+        _mm256_cvttps_epi32(_mm256_div_ps(_mm256_set1_ps(0x1p30f), _mm256_cvtepi32_ps(v)));
+    return _mm256_add_epi32(guess,
+                            _mm256_cmpgt_epi32(_mm256_mullo_epi32(guess, v), all32(1 << 30)));
+#endif
+}
+
 ALWAYS_INLINE HalfVec scale_half(HalfVec v, double factor)
 {
     const VecD product = V(mul_pd)(V(cvtepi32_pd)(v), V(set1_pd)(factor));
