@@ -263,6 +263,51 @@ TEST(test_decoupling_equals_its_definition_in_every_instruction_set)
     assert_true(close_calls[0] > 10000 && close_calls[1] > 10000);
 }
 
+/* Pictures seldom reach the contrasts and weights at which vector code changes its method. */
+TEST(test_weighing_is_the_same_in_every_instruction_set)
+{
+    enum { PART_ROWS = ADM_BANDS + 2 };
+    static const double gains[] = {1, 100, 1.2, 3, 99.99};
+    static const uint32_t weights[] = {36453, 32767, 32768, 32769, 46000, 46001, 65535, 0, 193};
+    static int32_t in[10][ROW + ADM_ROW_SLACK];
+    static uint32_t out[2][ADM_PARTS][PART_ROWS][ROW + ADM_ROW_SLACK];
+    const Decoupled row = {
+        {{in[0], in[1], in[2]}}, {{in[3], in[4], in[5]}}, {{in[6], in[7], in[8]}}, in[9]};
+    const unsigned sets[] = {0, fv_cpu_flags(0) & ~CPU_AVX512, fv_cpu_flags(0)};
+    if (!fv_cpu_flags(0))
+        skip_because("this processor has no instruction set that Fovea uses");
+
+    uint64_t seed = 3;
+    for (int trial = 0; trial < trials(); trial++) {
+        const bool deep = trial & 1;
+        const uint32_t straight = weights[trial % COUNT(weights)] << 16 * deep;
+        const uint32_t diagonal = weights[next_random(&seed) % COUNT(weights)] << 16 * deep;
+        const AdmVariant variant = {
+            ADM_PARTS, {straight, straight, diagonal}, fv_adm_gain(gains[trial % COUNT(gains)])};
+        for (int x = 0; x < ROW; x++) {
+            draw_position(&row, x, &seed, deep);
+            for (int i = 0; i < 2 * ADM_BANDS; i++) /* contrast falls along the row */
+                set_coefficient(in[i], x, coefficient_at(in[i], x, deep) * 4LL / (4 + x / 64),
+                                deep);
+        }
+        for (int i = 0; i < COUNT(sets); i++) {
+            AdmDsp dsp;
+            PartRow parts[ADM_PARTS];
+            for (int part = 0; part < ADM_PARTS; part++) {
+                uint32_t(*rows)[ROW + ADM_ROW_SLACK] = out[i > 0][part];
+                parts[part] = (PartRow){{{rows[0], rows[1], rows[2]}}, rows[3], rows[4]};
+            }
+            memset(out[i > 0], 0, sizeof(*out));
+            fv_metric_adm.init_dsp(&dsp, &(FoveaFormat){.depth = 8}, sets[i]);
+            dsp.align[deep](&row, ROW);
+            dsp.restore[deep](&row, ROW);
+            dsp.weigh[deep](&variant, &row, ROW, parts);
+            if (i > 0 && memcmp(out[0], out[1], sizeof(*out)) != 0)
+                fail_because("%s differs in trial %d", fv_cpu_name(sets[i]), trial);
+        }
+    }
+}
+
 TEST(test_reciprocal_is_exact)
 {
     for (int m = 16384; m <= 32768; m++)
@@ -381,6 +426,7 @@ TEST_MAIN(cmocka_unit_test(test_recorded_scores),
           cmocka_unit_test(test_contrast_sensitivity),
           cmocka_unit_test(test_unusable_options_are_refused_at_once),
           cmocka_unit_test(test_decoupling_equals_its_definition_in_every_instruction_set),
+          cmocka_unit_test(test_weighing_is_the_same_in_every_instruction_set),
           cmocka_unit_test(test_reciprocal_is_exact),
           cmocka_unit_test(test_gain_rounds_as_double_precision_does),
           cmocka_unit_test(test_launches_read_only_what_is_there),

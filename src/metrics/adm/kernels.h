@@ -44,7 +44,7 @@ DEVICE int32_t load_input(GLOBAL const uint8_t *row, int x, int side, int from)
     return (int32_t)(side ? both.y : both.x);
 }
 
-DEVICE int32_t filter(PRIVATE const int32_t *in, bool high, bool wide, int shift)
+DEVICE int32_t filter_taps(PRIVATE const int32_t *in, bool high, bool wide, int shift)
 {
     return adm_filter(in[0], in[1], in[2], in[3], high, wide, shift);
 }
@@ -93,8 +93,8 @@ DEVICE void filter_columns(AdmScaleArgs args, GLOBAL const uint8_t *plane, int s
             in[tap] = load_input(plane + ((uint64_t)start[tap] << from), offset[i], side, from);
         if (from >= FROM_PAIRS16) {
             const bool wide = from == FROM_PAIRS32;
-            low[i] = filter(in, false, wide, wide ? 16 : 0);
-            high[i] = filter(in, true, wide, wide ? 16 : 0);
+            low[i] = filter_taps(in, false, wide, wide ? 16 : 0);
+            high[i] = filter_taps(in, true, wide, wide ? 16 : 0);
             continue;
         }
         uint32_t low_sum = (uint32_t)args.centre * (uint32_t)(1 - LOW_SUM);
@@ -132,10 +132,10 @@ DEVICE Wavelet transform(AdmScaleArgs args, GLOBAL const uint8_t *plane, int sid
 
     const int shift = !deep ? 16 : from == FROM_PAIRS16 ? 15 : args.row_shift & 31;
     Wavelet out;
-    out.approximation = filter(low, false, deep, shift);
-    out.detail[BAND_H] = filter(high, false, deep, shift);
-    out.detail[BAND_V] = filter(low, true, deep, shift);
-    out.detail[BAND_D] = filter(high, true, deep, shift);
+    out.approximation = filter_taps(low, false, deep, shift);
+    out.detail[BAND_H] = filter_taps(high, false, deep, shift);
+    out.detail[BAND_V] = filter_taps(low, true, deep, shift);
+    out.detail[BAND_D] = filter_taps(high, true, deep, shift);
     return out;
 }
 

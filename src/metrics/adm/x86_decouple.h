@@ -216,15 +216,17 @@ ALWAYS_INLINE Vec unpack16(Vec a, Vec b, int half)
     return half ? V(unpackhi_epi16)(a, b) : V(unpacklo_epi16)(a, b);
 }
 
+/* The shares are one and two times the masker, plus these in Q15. */
+enum { NEIGHBOUR_FRACTION = NEIGHBOUR_Q12 % 4096 * 8, CENTRE_FRACTION = CENTRE_Q12 % 4096 * 8 };
+
 ALWAYS_INLINE void store_shares16(const PartRow *part, int x, const Vec maskers[ADM_BANDS])
 {
     Vec neighbour[ADM_BANDS], centre[ADM_BANDS];
     UNROLL
     for (int band = 0; band < ADM_BANDS; band++) {
         const Vec c = before_unpacking(maskers[band]);
-        neighbour[band] = V(add_epi16)(c, V(mulhrs_epi16)(c, all16((NEIGHBOUR_Q12 - 4096) * 8)));
-        centre[band] = V(add_epi16)(V(add_epi16)(c, c),
-                                    V(mulhrs_epi16)(c, all16((CENTRE_Q12 - 2 * 4096) * 8)));
+        neighbour[band] = V(add_epi16)(c, V(mulhrs_epi16)(c, all16(NEIGHBOUR_FRACTION)));
+        centre[band] = V(add_epi16)(V(add_epi16)(c, c), V(mulhrs_epi16)(c, all16(CENTRE_FRACTION)));
     }
     UNROLL
     for (int half = 0; half < 2; half++) {
@@ -236,6 +238,33 @@ ALWAYS_INLINE void store_shares16(const PartRow *part, int x, const Vec maskers[
                                 unpack16(centre[BAND_H], centre[BAND_V], half), v_pair(1, 1));
         store32(part->neighbour, x + half * LANES32, around);
         store32(part->centre, x + half * LANES32, V(sub_epi32)(here, around));
+    }
+}
+
+/* Up to this total of the three maskers, nothing wraps and their shares add up in 16 bits. */
+enum { SMALL_MASKERS = 15359 };
+
+ALWAYS_INLINE Vec add_bands(const Vec v[ADM_BANDS])
+{
+    return V(adds_epu16)(v[0], V(adds_epu16)(v[1], v[2]));
+}
+
+ALWAYS_INLINE void store_small_shares16(const PartRow *part, int x, const Vec maskers[ADM_BANDS])
+{
+    Vec neighbour[ADM_BANDS], centre[ADM_BANDS];
+    UNROLL
+    for (int band = 0; band < ADM_BANDS; band++) {
+        neighbour[band] = V(mulhrs_epi16)(maskers[band], all16(NEIGHBOUR_FRACTION));
+        centre[band] = V(mulhrs_epi16)(maskers[band], all16(CENTRE_FRACTION));
+    }
+    const Vec total = add_bands(maskers), fraction = add_bands(neighbour);
+    const Vec around = before_unpacking(V(add_epi16)(total, fraction));
+    const Vec extra =
+        before_unpacking(V(sub_epi16)(V(add_epi16)(total, add_bands(centre)), fraction));
+    UNROLL
+    for (int half = 0; half < 2; half++) {
+        store32(part->neighbour, x + half * LANES32, unpack16(around, zeros(), half));
+        store32(part->centre, x + half * LANES32, unpack16(extra, zeros(), half));
     }
 }
 
@@ -264,8 +293,15 @@ ALWAYS_INLINE void weigh16(const AdmVariant *variant, const Decoupled *row, int 
                 maskers[part][band] = masker16(value, band == BAND_D ? diagonal : straight, band);
             }
         }
-        store_shares16(&out[PART_RESTORED], x, maskers[PART_RESTORED]);
-        store_shares16(&out[PART_ADDITIVE], x, maskers[PART_ADDITIVE]);
+        const Vec largest = V(max_epu16)(add_bands(maskers[0]), add_bands(maskers[1]));
+        const bool small = !v_any(V(subs_epu16)(largest, all16(SMALL_MASKERS)));
+        UNROLL
+        for (int part = 0; part < ADM_PARTS; part++) {
+            if (LIKELY(small))
+                store_small_shares16(&out[part], x, maskers[part]);
+            else
+                store_shares16(&out[part], x, maskers[part]);
+        }
     }
 }
 

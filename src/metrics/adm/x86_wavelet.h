@@ -77,7 +77,7 @@ ALWAYS_INLINE Vec filter_row16(Taps left, Taps right, bool high)
 ALWAYS_INLINE void prefetch_below(const void *row, int offset, uintptr_t stride)
 {
     for (int i = 1; i <= 2; i++) /* NOLINTNEXTLINE(performance-no-int-to-ptr): may be outside */
-        _mm_prefetch((const char *)((uintptr_t)row + offset + i * stride), _MM_HINT_T1);
+        _mm_prefetch((const char *)((uintptr_t)row + offset + i * stride), _MM_HINT_T0);
 }
 
 ALWAYS_INLINE void transform_samples(const AdmScale *scale, const void *const input[ADM_TAPS],
