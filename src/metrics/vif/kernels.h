@@ -83,12 +83,12 @@ DEVICE uint32_t vif_means(PRIVATE const uint32_t *ref, PRIVATE const uint32_t *d
 }
 
 DEVICE void vif_moment_down(LOCAL VifRow *rows, int column, PRIVATE const uint32_t *a,
-                            PRIVATE const uint32_t *b, int scale, int kind, int depth)
+                            PRIVATE const uint32_t *b, int scale, int kind, int depth, uint32_t zero)
 {
     uint32_t product[VIF_COLUMN_WINDOW], high[VIF_COLUMN_WINDOW];
     UNROLL
     for (int i = 0; i < VIF_COLUMN_WINDOW; i++) {
-        product[i] = i < VIF_TILE_READS(scale) ? a[i] * b[i] : 0;
+        product[i] = i < VIF_TILE_READS(scale) ? a[i] * b[i] + zero : 0;
         high[i] = product[i] >> 16;
     }
     UNROLL
@@ -146,9 +146,11 @@ DEVICE void vif_vertical(Work w, VifArgs args, LOCAL VifColumns *columns,
     }
     if (scale == 0 && !args.scored)
         return;
-    vif_moment_down(columns->ref_ref, w.item, ref, ref, scale, kind, depth);
-    vif_moment_down(columns->ref_dis, w.item, ref, dis, scale, kind, depth);
-    vif_moment_down(columns->dis_dis, w.item, dis, dis, scale, kind, depth);
+    /* Given bare products of bytes, nvcc computes them again for every window, as dot products. */
+    const uint32_t zero = kind == VIF_8BIT ? (uint32_t)args.depth - 8 : 0;
+    vif_moment_down(columns->ref_ref, w.item, ref, ref, scale, kind, depth, zero);
+    vif_moment_down(columns->ref_dis, w.item, ref, dis, scale, kind, depth, zero);
+    vif_moment_down(columns->dis_dis, w.item, dis, dis, scale, kind, depth, zero);
 }
 
 /* Reads the words around `count` pixels from column x of the tile, so that the first pixel's is
