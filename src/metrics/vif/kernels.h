@@ -83,7 +83,8 @@ DEVICE uint32_t vif_means(PRIVATE const uint32_t *ref, PRIVATE const uint32_t *d
 }
 
 DEVICE void vif_moment_down(LOCAL VifRow *rows, int column, PRIVATE const uint32_t *a,
-                            PRIVATE const uint32_t *b, int scale, int kind, int depth, uint32_t zero)
+                            PRIVATE const uint32_t *b, int scale, int kind, int depth,
+                            uint32_t zero)
 {
     uint32_t product[VIF_COLUMN_WINDOW], high[VIF_COLUMN_WINDOW];
     UNROLL

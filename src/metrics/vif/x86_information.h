@@ -1,7 +1,9 @@
 /* The information in VIF's textured pixels, for AVX2 and AVX-512. They are queued, so that their
  * divisions and logarithms run on full vectors and in a loop of their own. */
-#include "metrics/vif/vif.h"
-#include "util/x86.h"
+#ifndef FV_METRICS_VIF_X86_INFORMATION_H
+#define FV_METRICS_VIF_X86_INFORMATION_H
+
+#include "metrics/vif/x86_vector.h"
 
 enum { QUEUE_BATCH = 128, QUEUE_SIZE = QUEUE_BATCH + VIF_BAND_ROWS * LANES16 + LANES32 };
 
@@ -12,60 +14,7 @@ typedef struct Queue {
     int textured; /* entries so far that were not padding */
 } Queue;
 
-ALWAYS_INLINE Vec v_set32(uint32_t value)
-{
-    return V(set1_epi32)((int)value);
-}
-
-/* Stops the compiler from loading a value once for each use. */
-ALWAYS_INLINE Vec in_register(Vec v)
-{
-    __asm__("" : "+v"(v));
-    return v;
-}
-
-/* A constant for the loop that follows. gcc would build a plain one again on every turn. */
-ALWAYS_INLINE Vec hoisted(uint32_t value)
-{
-    Vec v = v_set32(value);
-    __asm__ volatile("" : "+v"(v));
-    return v;
-}
-
 #if VEC_BYTES == 64
-
-typedef __mmask16 Mask;
-
-ALWAYS_INLINE Mask greater(Vec a, Vec b)
-{
-    return _mm512_cmpgt_epi32_mask(a, b);
-}
-
-ALWAYS_INLINE Vec keep(Mask mask, Vec v)
-{
-    return _mm512_maskz_mov_epi32(mask, v);
-}
-
-ALWAYS_INLINE int mask_count(Mask mask)
-{
-    return popcount32(mask);
-}
-
-ALWAYS_INLINE Vec v_lane_numbers(void)
-{
-    return _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-}
-
-ALWAYS_INLINE Vec v_repeat128(__m128i v)
-{
-    return _mm512_broadcast_i32x4(v);
-}
-
-/* For sums whose last place is 1. */
-ALWAYS_INLINE VecD add_rounding_down(VecD v, VecD whole)
-{
-    return _mm512_add_round_pd(v, whole, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
-}
 
 /* Returns the new length. */
 ALWAYS_INLINE int enqueue(Queue *queue, int at, Mask textured, Vec ref, Vec dis, Vec covariance)
@@ -108,39 +57,6 @@ ALWAYS_INLINE Vec logarithm(const Logarithm *log, Vec v)
 }
 
 #else
-
-typedef Vec Mask;
-
-ALWAYS_INLINE Mask greater(Vec a, Vec b)
-{
-    return _mm256_cmpgt_epi32(a, b);
-}
-
-ALWAYS_INLINE Vec keep(Mask mask, Vec v)
-{
-    return _mm256_and_si256(mask, v);
-}
-
-ALWAYS_INLINE int mask_count(Mask mask)
-{
-    return popcount32(_mm256_movemask_ps(_mm256_castsi256_ps(mask)));
-}
-
-ALWAYS_INLINE Vec v_lane_numbers(void)
-{
-    return _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-}
-
-ALWAYS_INLINE Vec v_repeat128(__m128i v)
-{
-    return _mm256_broadcastsi128_si256(v);
-}
-
-/* For sums whose last place is 1. */
-ALWAYS_INLINE VecD add_rounding_down(VecD v, VecD whole)
-{
-    return _mm256_add_pd(_mm256_floor_pd(v), whole);
-}
 
 /* Without an instruction that compresses, flat pixels become padding. */
 ALWAYS_INLINE int enqueue(Queue *queue, int at, Mask textured, Vec ref, Vec dis, Vec covariance)
@@ -277,3 +193,5 @@ NOINLINE void drain(const VifState *state, Queue *queue, VifSums *sums)
     }
     queue->length = 0;
 }
+
+#endif

@@ -1,0 +1,182 @@
+/* VIF on AVX2 and AVX-512. A band is crossed block by block, so that everything stays in the
+ * first-level cache. The taps fill most registers, so each loop over a block does little else. */
+#include "metrics/vif/x86_filter.h"
+#include "metrics/vif/x86_information.h"
+
+typedef struct Scratch {
+    /* Once filtered, the terms REF and DIS of pair y give way to the means of row y. */
+    RowPair pairs[VIF_WINDOW_ROWS / 2];
+    Columns columns[2];
+    Mask textured[VIF_BAND_ROWS][2];
+    Queue queue;
+} Scratch;
+
+STATIC_ASSERT(sizeof(Scratch) <= VIF_SIMD_SCRATCH, "the scratch is large enough");
+STATIC_ASSERT(VIF_BAND_ROWS <= VIF_WINDOW_ROWS / 2, "each row's means have a place");
+
+ALWAYS_INLINE void store_both(Vec *to, Both v)
+{
+    to[0] = v.even;
+    to[1] = v.odd;
+}
+
+/* (a * b + 2^31) >> 32 */
+ALWAYS_INLINE Vec mean_product(Vec a, Vec b)
+{
+    const Vec half = V(srli_epi64)(v_set32(0x80000000u), 32);
+    const Vec even = V(add_epi64)(V(mul_epu32)(a, b), half);
+    const Vec odd = V(add_epi64)(V(mul_epu32)(V(srli_epi64)(a, 32), V(srli_epi64)(b, 32)), half);
+#if VEC_BYTES == 64
+    return _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
+#else
+    return _mm256_blend_epi32(odd, _mm256_srli_epi64(even, 32), 0x55);
+#endif
+}
+
+/* vif_central_moment() of the product whose terms start at `left` and `right`. */
+ALWAYS_INLINE Both central_moment(const Vec *left, const Vec *right, const Vec *mean_a,
+                                  const Vec *mean_b, const Taps *taps)
+{
+    Both sum[2];
+    filter_across(sum, left, right, BIAS + 32768, BIAS, taps);
+    return (Both){
+        V(sub_epi32)(join(sum[0].even, sum[1].even, 16, 1), mean_product(mean_a[0], mean_b[0])),
+        V(sub_epi32)(join(sum[0].odd, sum[1].odd, 16, 1), mean_product(mean_a[1], mean_b[1])),
+    };
+}
+
+/* Leaves the variances of the even and the odd columns in place of the left block's two terms. */
+ALWAYS_INLINE void find_variances(Scratch *s, Columns *left, const Columns *right, int rows,
+                                  int scale)
+{
+    Taps taps;
+    load_taps(&taps, scale, scale);
+    for (int y = 0; y < rows; y++) {
+        Both mean[2];
+        filter_across(mean, left->term[y], right->term[y], BIAS, BIAS, &taps);
+        store_both(s->pairs[y][REF], mean[REF]);
+        store_both(s->pairs[y][DIS], mean[DIS]);
+    }
+    for (int y = 0; y < rows; y++) {
+        for (int side = REF; side <= DIS; side++) {
+            const int term = side == REF ? REF_REF : DIS_DIS;
+            const Vec *mean = s->pairs[y][side];
+            Vec *place = &left->term[y][term];
+            store_both(place, central_moment(place, &right->term[y][term], mean, mean, &taps));
+        }
+    }
+}
+
+/* Of the first `count` columns, adds the flat pixels to `flat` and marks the others. Returns a bit
+ * for each row that has any. */
+ALWAYS_INLINE uint32_t classify(Scratch *s, const Columns *block, int rows, int count, Vec *flat)
+{
+    const Vec column = V(slli_epi32)(v_lane_numbers(), 1);
+    const Mask inside[2] = {greater(v_set32(count), column), greater(v_set32(count - 1), column)};
+    const Vec noise = hoisted(VIF_NOISE - 1), zero = V_SI(setzero)();
+    uint32_t textured_rows = 0;
+    for (int y = 0; y < rows; y++) {
+        Mask textured[2];
+        Vec variance[2];
+        UNROLL
+        for (int odd = 0; odd < 2; odd++) {
+            textured[odd] = greater(block->term[y][REF_REF + odd], noise) & inside[odd];
+            variance[odd] = keep(inside[odd] ^ textured[odd],
+                                 V(max_epi32)(block->term[y][DIS_DIS + odd], zero));
+            s->textured[y][odd] = textured[odd];
+        }
+        *flat = v_add_widening(*flat, V(add_epi32)(variance[0], variance[1]));
+        textured_rows |= (uint32_t)(mask_count(textured[0] | textured[1]) != 0) << y;
+    }
+    return textured_rows;
+}
+
+ALWAYS_INLINE void queue_textured(Scratch *s, const Columns *left, const Columns *right,
+                                  uint32_t rows, int scale)
+{
+    Taps taps;
+    load_taps(&taps, scale, scale);
+    int queued = s->queue.length, textured = 0;
+    for (; rows; rows &= rows - 1) {
+        const int y = __builtin_ctz(rows);
+        const Vec *row = left->term[y];
+        const Both covariance = central_moment(&row[REF_DIS], &right->term[y][REF_DIS],
+                                               s->pairs[y][REF], s->pairs[y][DIS], &taps);
+        UNROLL
+        for (int odd = 0; odd < 2; odd++) {
+            const Mask mask = s->textured[y][odd];
+            queued = enqueue(&s->queue, queued, mask, row[REF_REF + odd], row[DIS_DIS + odd],
+                             odd ? covariance.odd : covariance.even);
+            textured += mask_count(mask);
+        }
+    }
+    s->queue.length = queued;
+    s->queue.textured += textured;
+}
+
+/* Writes the next scale's samples from column x. */
+ALWAYS_INLINE void halve_block(const VifBand *band, const Columns *left, const Columns *right,
+                               int x, int scale)
+{
+    Taps taps;
+    load_taps(&taps, scale, scale + 1);
+    for (int y = 0, rows = band->rows / 2; y < rows; y++) {
+        Both sum[2];
+        filter_across(sum, left->halved[y], right->halved[y], BIAS + 32768, BIAS + 32768, &taps);
+        const Vec packed =
+            V(packus_epi32)(V(srli_epi32)(sum[REF].even, 16), V(srli_epi32)(sum[DIS].even, 16));
+#if VEC_BYTES == 64
+        const Vec both =
+            _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed);
+        _mm256_storeu_si256((HalfVec *)&band->half_ref[y][x], _mm512_castsi512_si256(both));
+        _mm256_storeu_si256((HalfVec *)&band->half_dis[y][x], _mm512_extracti64x4_epi64(both, 1));
+#else
+        const Vec both = _mm256_permute4x64_epi64(packed, 0xd8);
+        _mm_storeu_si128((HalfVec *)&band->half_ref[y][x], _mm256_castsi256_si128(both));
+        _mm_storeu_si128((HalfVec *)&band->half_dis[y][x], _mm256_extracti128_si256(both, 1));
+#endif
+    }
+}
+
+ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void *scratch,
+                                VifSums *sums, int scale, bool wide)
+{
+    Scratch *s = scratch;
+    Vec flat = V_SI(setzero)();
+    uint32_t textured_rows = 0;
+    s->queue.length = s->queue.textured = 0;
+
+    /* The vertical pass runs one block ahead, less the window's radius. It expects texture to go
+     * on, and catches up with the covariance where texture starts. */
+    for (int x = -LANES16, turn = 0; x < band->width; x += LANES16, turn ^= 1) {
+        Columns *left = &s->columns[turn], *right = &s->columns[turn ^ 1];
+        right->x = x + LANES16 - VIF_RADIUS(scale);
+        right->parts = 0;
+        if (textured_rows)
+            filter_block(right, s->pairs, band, VARIANCES | COVARIANCE, scale, wide);
+        else
+            filter_block(right, s->pairs, band, VARIANCES, scale, wide);
+        if (x < 0)
+            continue;
+        if (scale + 1 < VIF_SCALES)
+            halve_block(band, left, right, x / 2, scale);
+        if (!band->scored)
+            continue;
+
+        find_variances(s, left, right, band->rows, scale);
+        textured_rows = classify(s, left, band->rows, band->width - x, &flat);
+        if (!textured_rows)
+            continue;
+        for (int i = 0; i < 2; i++)
+            if (!(s->columns[i].parts & COVARIANCE))
+                filter_block(&s->columns[i], s->pairs, band, COVARIANCE, scale, wide);
+        queue_textured(s, left, right, textured_rows, scale);
+        if (s->queue.length >= QUEUE_BATCH)
+            drain(state, &s->queue, sums);
+    }
+    drain(state, &s->queue, sums);
+    sums->flat_variance += v_sum64(flat);
+    sums->textured += s->queue.textured;
+}
+
+#include "metrics/vif/instances.h"
