@@ -105,6 +105,41 @@ TEST(test_variants_score_as_they_do_alone)
     }
 }
 
+/* Spots on grey, placed differently in each band of rows. Textured blocks, for which alone SIMD
+ * filters the covariance, then start and end everywhere. */
+static int spot_sample(int x, int y, const void *context)
+{
+    const int *setting = context, depth = setting[0], contrast = setting[1];
+    const bool spot = (x + y / 16 * 7) % 151 < 3 && y % 48 < 3;
+    return (100 + (x + y) % 2 + (spot ? contrast : 0)) << (depth - 8);
+}
+
+TEST(test_scattered_texture)
+{
+    for (int depth = 8; depth <= 16; depth += 4) {
+        const FoveaFormat format = {470, 250, depth, FOVEA_LAYOUT_400};
+        const FoveaParams ways[] = {
+            {sizeof(FoveaParams), .backend = "scalar", .threads = 1},
+            {sizeof(FoveaParams), .backend = "cpu", .threads = 1},
+            {sizeof(FoveaParams), .backend = "cpu", .threads = 1, .cpu_mask = 16},
+            {sizeof(FoveaParams), .backend = "emu", .threads = 1},
+        };
+        FoveaContext *ctx[COUNT(ways)];
+        for (int i = 0; i < COUNT(ways); i++) {
+            assert_int_equal(fovea_open(&ctx[i], &ways[i], NULL), FOVEA_OK);
+            assert_ok(ctx[i], add_metric(ctx[i], "vif", "debug=true"));
+            FoveaPicture ref = draw_picture(format, spot_sample, (int[]){depth, 150});
+            FoveaPicture dis = draw_picture(format, spot_sample, (int[]){depth, 90});
+            assert_ok(ctx[i], fovea_send(ctx[i], &ref, &dis));
+            assert_ok(ctx[i], fovea_flush(ctx[i]));
+            if (i)
+                assert_same_scores(ctx[i], ctx[0]);
+        }
+        for (int i = 0; i < COUNT(ways); i++)
+            fovea_close(&ctx[i]);
+    }
+}
+
 TEST(test_log_table)
 {
     static VifLog log;
@@ -161,7 +196,7 @@ static bool check_channel(int32_t ref, int64_t dis, int64_t covariance)
 {
     if (ref < VIF_NOISE || ref > MAX_VARIANCE || dis <= 0 || dis > MAX_VARIANCE ||
         covariance <= 0 || covariance > MAX_VARIANCE ||
-        covariance * covariance / ref > 1.6 * (1 << 30))
+        (double)covariance * (double)covariance / ref > 1.6 * (1 << 30))
         return false;
     const int32_t b = (int32_t)dis, c = (int32_t)covariance;
     const VifChannel expected = vif_channel_f64(ref, b, c);
@@ -288,7 +323,8 @@ TEST(test_runs_cover_a_tile_once)
 }
 
 TEST_MAIN(cmocka_unit_test(test_libvmaf_scores),
-          cmocka_unit_test(test_variants_score_as_they_do_alone), cmocka_unit_test(test_log_table),
+          cmocka_unit_test(test_variants_score_as_they_do_alone),
+          cmocka_unit_test(test_scattered_texture), cmocka_unit_test(test_log_table),
           cmocka_unit_test(test_log_cubics_equal_the_table),
           cmocka_unit_test(test_channel_on_random_pixels),
           cmocka_unit_test(test_channel_where_roundings_decide), cmocka_unit_test(test_gain_limits),
