@@ -52,7 +52,7 @@ static FoveaStatus create_metric_columns(FoveaContext *ctx, Instance *instance)
     for (int i = 0; metric->outputs[i].name; i++) {
         const Output *output = &metric->outputs[i];
         if (!fv_options_all_set(metric->options, instance->options, output->needs) ||
-            (output->chroma && ctx->format.layout == FOVEA_LAYOUT_400))
+            (output->chroma && !has_scored_chroma(&ctx->format)))
             continue;
         if (output->aggregate) {
             instance->columns[i] = AGGREGATE_COLUMN;

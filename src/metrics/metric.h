@@ -17,7 +17,7 @@ typedef struct Output {
     const char *name;      /* in logs; NULL ends a table */
     const char *long_name; /* in model files, or NULL */
     const char *needs;     /* boolean options that must be set, space-separated, or NULL */
-    bool chroma;           /* absent for 4:0:0 */
+    bool chroma;           /* absent for 4:0:0, and if scored chroma is empty */
     bool aggregate;        /* one value for the clip, not one per frame */
     bool plain;            /* never takes a suffix */
     const char *help;

@@ -52,4 +52,10 @@ static inline int scored_height(const FoveaFormat *format, int plane)
     return plane ? format->height >> chroma_shift_y(format) : format->height;
 }
 
+static inline bool has_scored_chroma(const FoveaFormat *format)
+{
+    return format->layout != FOVEA_LAYOUT_400 && scored_width(format, 1) &&
+           scored_height(format, 1);
+}
+
 #endif

@@ -87,9 +87,13 @@ def metric_scores(path, folder, name, metric, sample, clip):
     peer.call("use_feature", peer.context, name.encode(), options)
     peer.read_clip(folder, metric["width"], metric["height"], *clip)
     peer.call("write_output", peer.context, bytes(folder / "log.xml"), 1)
-    logged = re.findall(r'<metric name="(.*?)"', (folder / "log.xml").read_text())
+    log = (folder / "log.xml").read_text()
+    logged = re.findall(r'<metric name="(.*?)"', log)
     stored = {key: metric["long_names"].get(key, key).encode() for key in logged}
-    return {key: peer.series("feature_score_at_index", stored[key]) for key in logged}
+    scores = {key: peer.series("feature_score_at_index", stored[key]) for key in logged}
+    # libvmaf gives aggregates only in its logs, to six decimals.
+    aggregates = "".join(re.findall(r"<aggregate_metrics.*", log))
+    return scores | {key: [float(text)] for key, text in re.findall(r'(\w+)="(.*?)"', aggregates)}
 
 
 def model_scores(path, folder, version, clip):

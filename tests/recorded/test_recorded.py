@@ -46,8 +46,10 @@ def test_metric_gives_libvmafs_scores(name, backend, fovea, build_dir, tmp_path)
         for clip, theirs in by_clip.items():
             pair = write_clip(build_dir, tmp_path, (metric["width"], metric["height"]), clip)
             log = clips.score(fovea, pair, "--backend", backend, *clips.feature_flags(name, sample))
-            assert sorted(clips.columns(log)) == sorted(theirs)
-            assert_matches(clips.columns(log), theirs, record["tolerance"])
+            aggregates = {key: [round(x, 6)] for key, x in log["aggregate_metrics"].items()}
+            ours = clips.columns(log) | aggregates
+            assert sorted(ours) == sorted(theirs)
+            assert_matches(ours, theirs, record["tolerance"])
 
 
 @pytest.mark.parametrize("version", MODELS)
