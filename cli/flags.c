@@ -15,8 +15,10 @@ enum { GPU_COUNT = 4 };
 /* Flags without a letter. Those in a family add an index to its first code. */
 enum {
     FLAG_AOM_CTC = 256,
+    FLAG_ALIGN,
     FLAG_BACKEND,
     FLAG_CPUMASK,
+    FLAG_CROP,
     FLAG_DEVICE,
     FLAG_FEATURE,
     FLAG_FRAME_COUNT,
@@ -26,6 +28,8 @@ enum {
     FLAG_NFLX_CTC,
     FLAG_NO_EFFECT,
     FLAG_PRECISION,
+    FLAG_SCALER,
+    FLAG_SIZE,
     FLAG_SKIP_DISTORTED,
     FLAG_SKIP_REFERENCE,
     FLAG_STRICT,
@@ -51,6 +55,10 @@ static const struct option long_flags[] = {
     {"frame_skip_ref", required_argument, NULL, FLAG_SKIP_REFERENCE},
     {"frame_skip_dist", required_argument, NULL, FLAG_SKIP_DISTORTED},
     {"subsample", required_argument, NULL, FLAG_SUBSAMPLE},
+    {"align", required_argument, NULL, FLAG_ALIGN},
+    {"scaler", required_argument, NULL, FLAG_SCALER},
+    {"size", required_argument, NULL, FLAG_SIZE},
+    {"crop", required_argument, NULL, FLAG_CROP},
     {"model", required_argument, NULL, 'm'},
     {"feature", required_argument, NULL, FLAG_FEATURE},
     {"no_prediction", no_argument, NULL, 'n'},
@@ -179,6 +187,50 @@ static bool get_precision(const Parser *parser, int *precision)
            bad_value(parser, "1 to 17, max, full or legacy");
 }
 
+/* Reads exactly `count` decimal numbers, up to the longest side, with `separator` between them. */
+static bool read_sides(const char *text, char separator, int *const *sides, int count)
+{
+    for (int i = 0; i < count; i++) {
+        char *end;
+        const long side = strtol(text, &end, 10);
+        if (*text < '0' || *text > '9' || side > FOVEA_MAX_SIDE ||
+            *end != (i + 1 < count ? separator : '\0'))
+            return false;
+        *sides[i] = (int)side;
+        text = end + 1;
+    }
+    return *sides[0] && *sides[1];
+}
+
+static bool apply_media(const Parser *parser, FoveaJobParams *job)
+{
+    static const char *const aligns[] = {"auto", "index", "time", "content"};
+    const char *value = parser->value;
+    FoveaCrop *crop = &job->crop;
+    switch (parser->code) {
+    case FLAG_ALIGN: {
+        const int align = find_word(aligns, COUNT(aligns), value);
+        job->align = (FoveaAlign)align;
+        return align >= 0 || bad_value(parser, "auto, index, time or content");
+    }
+    case FLAG_SCALER:
+        for (int i = 0; (job->scaler = fovea_scaler_name(i)); i++)
+            if (strcmp(job->scaler, value) == 0)
+                return true;
+        return bad_value(parser, "bicubic, bilinear, lanczos, spline, area, gauss or neighbor");
+    case FLAG_SIZE:
+        return read_sides(value, 'x', (int *[]){&job->width, &job->height}, 2) ||
+               bad_value(parser, "WIDTHxHEIGHT");
+    default:
+        *crop = (FoveaCrop){0};
+        job->auto_crop = strcmp(value, "auto") == 0;
+        return job->auto_crop ||
+               read_sides(value, ':', (int *[]){&crop->width, &crop->height, &crop->x, &crop->y},
+                          4) ||
+               bad_value(parser, "auto or WIDTH:HEIGHT:X:Y");
+    }
+}
+
 static bool apply_family(Parser *parser)
 {
     const int index = parser->code % FAMILY_SIZE;
@@ -230,6 +282,11 @@ static bool apply(Parser *parser)
         return get_count(parser, &flags->distorted.skip);
     case FLAG_SUBSAMPLE:
         return get_unsigned(parser, &flags->context.subsample);
+    case FLAG_ALIGN:
+    case FLAG_SCALER:
+    case FLAG_SIZE:
+    case FLAG_CROP:
+        return apply_media(parser, &flags->job);
     case 'm':
         return request_model(&flags->request, value, parser->error);
     case FLAG_FEATURE:

@@ -21,6 +21,7 @@ typedef struct Flags {
 
     Request request;
     bool no_prediction;
+    FoveaJobParams job; /* only how to conform and pair */
     FoveaParams context; /* `threads` is 0 only without --threads */
     char forbidden_backends[64];
 

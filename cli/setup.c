@@ -88,6 +88,13 @@ bool scoring_open(Scoring *scoring, FoveaProgressCallback on_progress, void *opa
         .match_depth = flags->request.match_depth,
         .on_progress = on_progress,
         .opaque = opaque,
+        .align = flags->job.align,
+        .scaler = flags->job.scaler,
+        .width = flags->job.width,
+        .height = flags->job.height,
+        .crop = flags->job.crop,
+        .auto_crop = flags->job.auto_crop,
+        .as_is = flags->job.as_is,
     };
     if (fovea_job_open(&scoring->job, &params, error) < 0)
         return false;

@@ -102,6 +102,7 @@ static FoveaStatus open_contexts(FoveaJob *job, const FoveaParams *given, FoveaE
         params.expected_frames = promised ? promised : expected_pairs(job, encode);
         if (params.expected_frames > job->progress.expected_frames)
             job->progress.expected_frames = params.expected_frames;
+        encode->reader.info.pairing = "index";
         TRY(fovea_open(&encode->ctx, &params, error));
         warn_about_input(encode, &job->tracks[0].reader);
         warn_about_input(encode, &encode->reader);
@@ -146,6 +147,7 @@ void fovea_job_close(FoveaJob **job)
     /* Backwards, because the first encode's context lends the reference's pictures to the rest. */
     for (int t = (*job)->track_count - 1; t >= 0; t--) {
         fovea_close(&(*job)->tracks[t].ctx);
+        fv_history_free(&(*job)->tracks[t].history);
         fv_reader_close(&(*job)->tracks[t].reader);
     }
     free(*job);
@@ -170,6 +172,24 @@ const FoveaInputInfo *fovea_job_reference(const FoveaJob *job)
 const FoveaInputInfo *fovea_job_encode(const FoveaJob *job, int encode)
 {
     return has_encode(job, encode) ? &job->tracks[1 + encode].reader.info : NULL;
+}
+
+FoveaStatus fovea_job_pair(const FoveaJob *job, int encode, int64_t frame, FoveaPair *pair)
+{
+    Stamp sides[2];
+    if (!has_encode(job, encode))
+        return FOVEA_ERR_ARGUMENT;
+    if (!fv_history_find(&job->tracks[1 + encode].history, frame, sides))
+        return FOVEA_END;
+    const FoveaPair found = {sizeof(found), sides[0].time, sides[0].index, sides[1].index};
+    return fv_copy_struct(pair, &found, sizeof(size_t)) ? FOVEA_OK : FOVEA_ERR_ARGUMENT;
+}
+
+const char *fovea_scaler_name(int index)
+{
+    static const char *const names[] = {"bicubic", "bilinear", "lanczos", "spline",
+                                        "area",    "gauss",    "neighbor"};
+    return index >= 0 && index < COUNT(names) ? names[index] : NULL;
 }
 
 const FoveaFormat *fovea_job_format(const FoveaJob *job)

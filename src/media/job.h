@@ -3,12 +3,14 @@
 #define FV_MEDIA_JOB_H
 
 #include "media/feed.h"
+#include "media/history.h"
 
 /* One input. The reference has no context of its own. */
 typedef struct Track {
     Reader reader;
     Feed *feed;
     FoveaContext *ctx;
+    History history;
     bool ended;
 } Track;
 

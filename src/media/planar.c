@@ -49,8 +49,17 @@ static FoveaStatus start_frames(Reader *reader, bool alpha, size_t marker_bytes,
     if (available < stored)
         return cut_short(reader, 0, available > marker_bytes ? available - marker_bytes : 0, error);
     reader->parallel = stream->seekable;
-    if (stream->seekable)
-        reader->info.frames = (stream->size - stream->position) / (int64_t)stored;
+    FoveaInputInfo *info = &reader->info;
+    info->codec = "rawvideo";
+    if (stream->seekable) {
+        info->frames = (stream->size - stream->position) / (int64_t)stored;
+        info->bytes = stream->size;
+    }
+    if (info->frame_rate.num) {
+        const double rate = (double)info->frame_rate.num / info->frame_rate.den;
+        info->duration = (double)info->frames / rate;
+        info->bitrate = 8 * (double)planar->frame_bytes * rate;
+    }
     return FOVEA_OK;
 }
 

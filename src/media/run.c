@@ -118,6 +118,16 @@ static FoveaStatus send_pair(FoveaJob *job, Track *encode, const FoveaPicture *r
     TRY(status);
     const bool have_frame = status == FOVEA_OK;
     if (have_frame && reference) {
+        Stamp sides[2];
+        for (int s = 0; s < 2; s++) {
+            const FoveaInputInfo *info = s ? &encode->reader.info : &job->tracks[0].reader.info;
+            sides[s].index = info->skip + job->progress.frames;
+            sides[s].time = (double)sides[s].index * info->frame_rate.den / info->frame_rate.num;
+        }
+        if (!fv_history_add(&encode->history, sides)) {
+            fovea_picture_release(&distorted);
+            return fv_no_memory(error);
+        }
         if ((status = fovea_send(encode->ctx, reference, &distorted)) == FOVEA_OK)
             return FOVEA_OK;
         fovea_picture_release(&distorted);

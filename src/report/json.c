@@ -157,6 +157,22 @@ static void put_input(Json *json, const char *key, const FoveaInputInfo *input)
         fv_put_format(json->out, "\"%d/%d\"", input->frame_rate.num, input->frame_rate.den);
     }
     count_member(json, "skipped_frames", input->skip);
+    text_member(json, "codec", input->codec);
+    if (input->bytes)
+        count_member(json, "bytes", input->bytes);
+    if (input->duration > 0)
+        score_member(json, "duration", input->duration);
+    if (input->bitrate > 0)
+        count_member(json, "bitrate", llround(input->bitrate));
+    text_member(json, "pairing", input->pairing);
+    begin(json, "conformed", "[");
+    for (int i = 0; i < input->step_count; i++) {
+        begin(json, NULL, "{");
+        text_member(json, "step", input->steps[i].name);
+        text_member(json, "detail", input->steps[i].detail);
+        end(json, "}");
+    }
+    end(json, "]");
     end(json, "}");
 }
 

@@ -78,6 +78,12 @@ def test_run_describes_inputs_and_placement(run):
         "depth": 8,
         "frame_rate": "25/1",
         "skipped_frames": 1,
+        "codec": "rawvideo",
+        "bytes": Path("dis.y4m").stat().st_size,
+        "duration": 4 / 25,
+        "bitrate": 48 * 36 * 12 * 25,
+        "pairing": "index",
+        "conformed": [],
     }
     assert [(m["metric"], m["backend"]) for m in log["run"]["metrics"]] == [("motion", "scalar")]
     assert "incomplete" not in log
