@@ -43,6 +43,12 @@ bool is_full_run(void)
     return getenv("FOVEA_TEST_FULL") != NULL;
 }
 
+const char *device_under_test(void)
+{
+    const char *backend = getenv("FOVEA_TEST_BACKEND");
+    return backend ? backend : "emu";
+}
+
 static bool same_bits(double a, double b)
 {
     uint64_t bits[2];

@@ -36,6 +36,9 @@ _Noreturn void skip_because(const char *reason);
 /* Whether this is `make test-full`, which asks for the long form of sweeps. */
 bool is_full_run(void);
 
+/* "emu", unless FOVEA_TEST_BACKEND turns the tests on a real device. */
+const char *device_under_test(void);
+
 /* Fails with the context's own message unless the call succeeds. */
 #define assert_ok(ctx, call)                                                                       \
     ((call) == FOVEA_OK ? (void)0 : fail_because("%s: %s", #call, fovea_error(ctx)))

@@ -145,11 +145,9 @@ static void simd_equals_scalar(void **state)
         skip_because("the metric has no vector code for this processor");
 }
 
-/* FOVEA_TEST_BACKEND turns the sweep on a real device. */
 static Device *open_device(void)
 {
-    const char *backend = getenv("FOVEA_TEST_BACKEND");
-    const DeviceParams params = {backend ? backend : "emu"};
+    const DeviceParams params = {device_under_test()};
     Device *device;
     FoveaError error;
     if (fv_device_open(&device, &params, &error) != FOVEA_OK)
@@ -229,7 +227,7 @@ static void scores_are_the_same_everywhere(void **state)
         FoveaContext *other = score_samples(*state, "cpu", 7, pattern);
         assert_same_scores(scalar, other);
         fovea_close(&other);
-        other = score_samples(*state, "emu", 1 + (int)pattern % 3, pattern);
+        other = score_samples(*state, device_under_test(), 1 + (int)pattern % 3, pattern);
         assert_same_scores(scalar, other);
         assert_int_equal(count_warnings(other, "cpu-fallback"), 0);
         fovea_close(&other);

@@ -60,8 +60,8 @@ def test_model_gives_libvmafs_scores(version, fovea, build_dir, tmp_path):
     for clip, theirs in record["scores"][version].items():
         pair = write_clip(build_dir, tmp_path, MODEL_SIZE, clip)
         ours = clips.columns(clips.score(fovea, pair, "-m", f"version={version}"))
-        tolerance = {"": limit for key, limit in record["tolerance"].items() if key in version}
-        assert_matches(ours, theirs, tolerance)
+        limit = next(limit for key, limit in record["tolerance"].items() if re.search(key, version))
+        assert_matches(ours, theirs, {"vmaf": limit})
 
 
 @pytest.mark.parametrize("name", METRICS)
