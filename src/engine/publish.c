@@ -42,16 +42,17 @@ static int *create_column_list(int count)
     return columns;
 }
 
-static FoveaStatus create_metric_columns(FoveaContext *ctx, Instance *instance)
+static FoveaStatus create_metric_columns(FoveaContext *ctx, Instance *instance, bool late)
 {
     const Metric *metric = instance->metric;
     instance->table = instance->hidden ? ctx->hidden_scores : ctx->scores;
-    if (!(instance->columns = create_column_list(count_outputs(metric))))
+    if (!instance->columns && !(instance->columns = create_column_list(count_outputs(metric))))
         return fv_no_memory(&ctx->error);
 
     for (int i = 0; metric->outputs[i].name; i++) {
         const Output *output = &metric->outputs[i];
-        if (!fv_options_all_set(metric->options, instance->options, output->needs) ||
+        if (output->late != late ||
+            !fv_options_all_set(metric->options, instance->options, output->needs) ||
             (output->chroma && !has_scored_chroma(&ctx->format)))
             continue;
         if (output->aggregate) {
@@ -104,8 +105,9 @@ static FoveaStatus create_model_columns(FoveaContext *ctx, Predictor *predictor)
 
 FoveaStatus fv_create_columns(FoveaContext *ctx)
 {
-    for (int i = 0; i < ctx->instance_count; i++)
-        TRY(create_metric_columns(ctx, &ctx->instances[i]));
+    for (int late = 0; late < 2; late++)
+        for (int i = 0; i < ctx->instance_count; i++)
+            TRY(create_metric_columns(ctx, &ctx->instances[i], late));
     for (int i = 0; i < ctx->predictor_count; i++)
         TRY(create_model_columns(ctx, &ctx->predictors[i]));
     return FOVEA_OK;

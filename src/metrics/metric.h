@@ -19,6 +19,7 @@ typedef struct Output {
     const char *needs;     /* boolean options that must be set, space-separated, or NULL */
     bool chroma;           /* absent for 4:0:0, and if scored chroma is empty */
     bool aggregate;        /* one value for the clip, not one per frame */
+    bool late;             /* its column follows those of all metrics, as in libvmaf */
     bool plain;            /* never takes a suffix */
     const char *help;
 } Output;

@@ -16,10 +16,9 @@
 /* `settings` is for the emulator; other back ends ignore it. */
 static inline Device *open_named_device(const char *settings)
 {
-    const char *backend = getenv("FOVEA_TEST_BACKEND");
     Device *device;
     setenv("FOVEA_EMU", settings, 1);
-    MUST(fv_device_open, &device, &(DeviceParams){backend ? backend : "emu"});
+    MUST(fv_device_open, &device, &(DeviceParams){device_under_test()});
     return device;
 }
 

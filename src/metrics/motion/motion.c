@@ -19,9 +19,10 @@ static const Option options_table[] = {
 static const Output outputs[] = {
     {"VMAF_integer_feature_motion_sad_score", .help = "Distance from the earlier frame"},
     {"integer_motion", "VMAF_integer_feature_motion_score", "debug", .help = "The same distance"},
-    {"integer_motion2", "VMAF_integer_feature_motion2_score",
+    {"integer_motion2", "VMAF_integer_feature_motion2_score", .late = true,
      .help = "The smaller of the distances before and after the frame"},
-    {"integer_motion3", "VMAF_integer_feature_motion3_score", .help = "motion2, blended"},
+    {"integer_motion3", "VMAF_integer_feature_motion3_score", .late = true,
+     .help = "motion2, blended"},
     {0},
 };
 
