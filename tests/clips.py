@@ -14,8 +14,8 @@ def write_pair(build_dir, folder, width, height, depth=8, frames=3, pattern="sce
 
 
 def registry(build_dir):
-    """Each metric's sample size, option sets and long names."""
-    return json.loads(subprocess.check_output([build_dir / "patterns", "--samples"]))
+    """Each metric's sample size, option sets, options and outputs."""
+    return json.loads(subprocess.check_output([build_dir / "registry"]))
 
 
 def feature_flags(metric, sample):

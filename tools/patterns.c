@@ -1,31 +1,11 @@
 /* Writes the generated clips that the self-test uses, for `make run` and the tests.
  *
- *   patterns WIDTH HEIGHT DEPTH FRAMES PATTERN REF.y4m DIS.y4m
- *   patterns --samples      each metric's sample size, option sets and long names, as JSON */
+ *   patterns WIDTH HEIGHT DEPTH FRAMES PATTERN REF.y4m DIS.y4m */
 #include <stdio.h>
 #include <string.h>
 
 #include "engine/pattern.h"
 #include "engine/picture.h"
-#include "metrics/metric.h"
-
-static void list_samples(void)
-{
-    for (const Metric *const *entry = fv_metrics; *entry; entry++) {
-        const Metric *metric = *entry;
-        printf("%s\"%s\": {\"width\": %d, \"height\": %d, \"samples\": [",
-               entry == fv_metrics ? "{" : ",\n", metric->name, metric->sample_width,
-               metric->sample_height);
-        for (int i = 0; metric->samples[i]; i++)
-            printf("%s\"%s\"", i ? ", " : "", metric->samples[i]);
-        printf("], \"long_names\": {");
-        for (const Output *o = metric->outputs; o->name; o++)
-            printf("%s\"%s\": \"%s\"", o == metric->outputs ? "" : ", ", o->name,
-                   o->long_name ? o->long_name : o->name);
-        printf("}}");
-    }
-    puts("}");
-}
 
 static bool write_frames(FILE *file, const FoveaFormat *format, int frames, Pattern pattern,
                          Side side)
@@ -54,11 +34,6 @@ int main(int argc, char **argv)
 {
     static const char *const names[PATTERN_COUNT] = {"scene", "noise", "extreme",  "black",
                                                      "white", "flat",  "inverted", "identical"};
-    if (argc == 2 && strcmp(argv[1], "--samples") == 0) {
-        list_samples();
-        return 0;
-    }
-
     FoveaFormat format = {0};
     Pattern pattern = 0;
     if (argc == 8) {

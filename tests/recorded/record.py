@@ -89,7 +89,8 @@ def metric_scores(path, folder, name, metric, sample, clip):
     peer.call("write_output", peer.context, bytes(folder / "log.xml"), 1)
     log = (folder / "log.xml").read_text()
     logged = re.findall(r'<metric name="(.*?)"', log)
-    stored = {key: metric["long_names"].get(key, key).encode() for key in logged}
+    long_names = {output["name"]: output["long_name"] for output in metric["outputs"]}
+    stored = {key: (long_names.get(key) or key).encode() for key in logged}
     scores = {key: peer.series("feature_score_at_index", stored[key]) for key in logged}
     # libvmaf gives aggregates only in its logs, to six decimals.
     aggregates = "".join(re.findall(r"<aggregate_metrics.*", log))

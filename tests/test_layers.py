@@ -1,0 +1,63 @@
+"""Dependencies point one way; docs/architecture.md draws them."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+MAY_INCLUDE = {
+    "include/fovea": set(),
+    "src/util": {"fovea"},
+    "src/device": {"fovea", "util"},
+    "src/metrics": {"fovea", "util", "device"},
+    "src/model": {"fovea", "util"},
+    "src/engine": {"fovea", "util", "device", "metrics", "model"},
+    "src/media": {"fovea", "util"},
+    "src/report": {"fovea", "util"},
+    "cli": {"fovea"},
+    "compat": {"fovea", "cli"},
+}
+LAYERS = {Path(folder).name for folder in MAY_INCLUDE}
+
+
+def sources(folder):
+    return [
+        path for path in (ROOT / folder).rglob("*") if path.suffix in {".c", ".h", ".cpp", ".cu"}
+    ]
+
+
+def includes(folder):
+    for path in sources(folder):
+        for name in re.findall(r'^\s*#\s*include\s*["<](.*)[">]', path.read_text(), re.MULTILINE):
+            yield path.relative_to(ROOT), Path(name)
+
+
+@pytest.mark.parametrize("folder", MAY_INCLUDE)
+def test_a_layer_includes_only_those_below(folder):
+    allowed = MAY_INCLUDE[folder] | {Path(folder).name}
+    wrong = [
+        f"{path} includes {name}"
+        for path, name in includes(folder)
+        if LAYERS.intersection(name.parts[:-1][:2]) - allowed
+    ]
+    assert not wrong
+
+
+def test_the_engine_and_the_metrics_use_only_the_general_headers():
+    for folder, private in (("src/engine", {"metrics", "device"}), ("src/metrics", {"device"})):
+        for path, name in includes(folder):
+            assert name.parts[0] not in private or len(name.parts) == 2, f"{path} includes {name}"
+
+
+def test_no_metric_names_a_vendor():
+    vendors = r"\b(cuda|hip[A-Z_]|sycl|metal|opencl|nvidia|__global__|__shared__|threadIdx)"
+    files = sources("src/metrics")
+    assert files
+    assert not [path for path in files if re.search(vendors, path.read_text(), re.IGNORECASE)]
+
+
+def test_only_the_media_layer_knows_ffmpeg():
+    for folder in MAY_INCLUDE.keys() - {"src/media"}:
+        for path, name in includes(folder):
+            assert not re.match("libav|libsw", name.parts[0]), f"{path} includes {name}"
