@@ -72,6 +72,10 @@ static FoveaStatus create_metric_columns(FoveaContext *ctx, Instance *instance, 
         /* An output that never takes a suffix belongs to the first instance that has it. */
         if (instance->hidden || !is_taken(ctx, column))
             instance->columns[i] = column;
+        else if (output->exclusive)
+            return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT,
+                           "%s: two requests with different options both write %s; keep %s in one",
+                           metric->name, name, output->needs ? output->needs : "it");
     }
     return FOVEA_OK;
 }

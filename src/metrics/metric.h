@@ -21,6 +21,7 @@ typedef struct Output {
     bool aggregate;        /* one value for the clip, not one per frame */
     bool late;             /* its column follows those of all metrics, as in libvmaf */
     bool plain;            /* never takes a suffix */
+    bool exclusive;        /* plain, and a second instance that has it is refused */
     const char *help;
 } Output;
 
