@@ -38,6 +38,9 @@ typedef struct FoveaParams {
     int64_t expected_frames; /* if known; "auto" keeps a job that is too short on the CPU */
     FoveaWarningCallback on_warning;
     void *opaque;
+    /* A context that scores another encode of the same reference. On the CPU, what depends on the
+     * reference alone is then measured once per FoveaPicture.id. Either may be closed first. */
+    const FoveaContext *sibling;
 } FoveaParams;
 
 #define FOVEA_PARAMS_INIT {.struct_size = sizeof(FoveaParams)}
@@ -65,7 +68,8 @@ FOVEA_API FoveaStatus fovea_configure(FoveaContext *ctx, const FoveaFormat *form
 
 /* Lends a writable planar picture of the configured format from the context's pool, with chroma
  * only if that is needed. Host pictures are pinned when a GPU is in use, and their rows follow each
- * other without padding. Send it or release it before fovea_close(). Thread-safe. */
+ * other without padding. `picture` starts from FOVEA_PICTURE_INIT; send it or release it before
+ * fovea_close(). Thread-safe. */
 FOVEA_API FoveaStatus fovea_picture_get(FoveaContext *ctx, FoveaMemory memory,
                                         FoveaPicture *picture);
 /* Copies a planar host picture into a device picture, and waits for the copy. */

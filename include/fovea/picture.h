@@ -45,6 +45,9 @@ typedef struct FoveaPicture {
     /* Called once, on any thread, when the samples are no longer needed. May be NULL. */
     void (*release)(void *opaque);
     void *opaque;
+    /* Optional, for sibling contexts: references with one id, other than 0, hold the same samples.
+     */
+    uint64_t id;
 } FoveaPicture;
 
 #define FOVEA_PICTURE_INIT {.struct_size = sizeof(FoveaPicture)}

@@ -2,6 +2,7 @@
 #include "engine/context.h"
 #include "engine/picture.h"
 #include "engine/pipeline.h"
+#include "util/text.h"
 
 static void join_meter(FoveaContext *ctx, Instance *instance)
 {
@@ -19,6 +20,18 @@ static void join_meter(FoveaContext *ctx, Instance *instance)
     meter->pass.options[meter->pass.variants++] = instance->options;
 }
 
+/* Two passes give the same totals if their formats and their outputs' names are the same. */
+static uint64_t memo_kind(Memo *memo, const Meter *meter)
+{
+    const FoveaFormat *format = &meter->pass.format;
+    char text[(1 + MAX_VARIANTS) * MAX_NAME];
+    fv_format(text, sizeof(text), "%s %d %d %d %d", meter->metric->name, format->width,
+              format->height, format->depth, (int)format->layout);
+    for (int variant = 0; variant < meter->pass.variants; variant++)
+        fv_append(text, sizeof(text), " %s", meter->instances[variant]->suffix);
+    return fv_memo_kind(memo, text);
+}
+
 static FoveaStatus open_meters(FoveaContext *ctx)
 {
     if (!(ctx->meters = calloc(ctx->instance_count + 1, sizeof(Meter))))
@@ -31,6 +44,8 @@ static FoveaStatus open_meters(FoveaContext *ctx)
         const size_t memory_size = meter->metric->memory_size;
         TRY(fv_pass_open(meter->metric, &meter->pass, ctx->cpu_flags, &ctx->error));
         if (memory_size && !(meter->memory = calloc(1, memory_size)))
+            return fv_no_memory(&ctx->error);
+        if (meter->metric->reference_only && !(meter->memo_kind = memo_kind(ctx->memo, meter)))
             return fv_no_memory(&ctx->error);
     }
     return FOVEA_OK;

@@ -48,7 +48,8 @@ FoveaStatus fovea_open(FoveaContext **context, const FoveaParams *given, FoveaEr
     ctx->cpu_flags = strcmp(ctx->backend, "scalar") == 0 ? 0 : fv_cpu_flags(params.cpu_mask);
     fv_warnings_init(&ctx->warnings, params.on_warning, params.opaque);
 
-    if (!(ctx->scores = fovea_scores_create(params.subsample)) ||
+    ctx->memo = params.sibling ? fv_memo_retain(params.sibling->memo) : fv_memo_create();
+    if (!ctx->memo || !(ctx->scores = fovea_scores_create(params.subsample)) ||
         !(ctx->hidden_scores = fovea_scores_create(params.subsample))) {
         fovea_close(&ctx);
         return fv_no_memory(error);
@@ -87,6 +88,7 @@ void fovea_close(FoveaContext **context)
     free(ctx->predictors);
     fovea_scores_destroy(&ctx->scores);
     fovea_scores_destroy(&ctx->hidden_scores);
+    fv_memo_release(ctx->memo);
     fv_warnings_free(&ctx->warnings);
     free(ctx);
     *context = NULL;
@@ -118,10 +120,10 @@ FoveaStatus fovea_picture_get(FoveaContext *ctx, FoveaMemory memory, FoveaPictur
     /* Any thread may be here, so the context's error text is left alone. */
     if (!ctx->pool.planes)
         return FOVEA_ERR_STATE;
+    if (picture->struct_size < LEAST_PICTURE_SIZE)
+        return FOVEA_ERR_ARGUMENT;
     FoveaPicture made;
     TRY(fv_pool_get(&ctx->pool, memory, &made, NULL));
-    if (picture->struct_size < sizeof(made))
-        picture->struct_size = sizeof(made);
     fv_copy_struct(picture, &made, 0);
     return FOVEA_OK;
 }

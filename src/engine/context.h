@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "device/runner.h"
+#include "engine/memo.h"
 #include "engine/picture_pool.h"
 #include "engine/warnings.h"
 #include "fovea/fovea.h"
@@ -50,6 +51,7 @@ typedef struct Meter {
     bool on_device;
     Buffer device_totals;
     size_t totals_offset; /* on the CPU: in a frame's totals */
+    uint64_t memo_kind;   /* 0 unless siblings can share its totals */
 } Meter;
 
 typedef struct Pipeline Pipeline;
@@ -76,6 +78,7 @@ struct FoveaContext {
     Device *device;
     Plan *plan;
     PicturePool pool;
+    Memo *memo;
     Pipeline *pipeline;
 
     FoveaScores *scores, *hidden_scores;

@@ -27,6 +27,8 @@ void fovea_picture_release(FoveaPicture *picture)
         picture->release(picture->opaque);
     memset(&picture->format, 0, offsetof(FoveaPicture, opaque) - offsetof(FoveaPicture, format));
     picture->opaque = NULL;
+    if (picture->struct_size >= offsetof(FoveaPicture, id) + sizeof(picture->id))
+        picture->id = 0;
 }
 
 FoveaStatus fv_format_check(const FoveaFormat *format, FoveaError *error)
@@ -77,7 +79,7 @@ FoveaStatus fv_picture_import(FoveaPicture *picture, const FoveaPicture *from,
                               FoveaError *error)
 {
     *picture = (FoveaPicture)FOVEA_PICTURE_INIT;
-    if (!from || !fv_copy_struct(picture, from, offsetof(FoveaPicture, opaque) + sizeof(void *)))
+    if (!from || !fv_copy_struct(picture, from, LEAST_PICTURE_SIZE))
         return fv_fail(error, FOVEA_ERR_ARGUMENT,
                        "the %s picture is NULL, or did not start from FOVEA_PICTURE_INIT", role);
     TRY(fv_format_check(&picture->format, error));

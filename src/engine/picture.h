@@ -5,6 +5,9 @@
 #include "util/common.h"
 #include "util/plane.h"
 
+/* A caller's struct reaches at least this far. */
+#define LEAST_PICTURE_SIZE offsetof(FoveaPicture, id)
+
 FoveaStatus fv_format_check(const FoveaFormat *format, FoveaError *error);
 
 /* Copies a caller's struct, and checks it against the format and the planes that will be read. */

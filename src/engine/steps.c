@@ -164,21 +164,35 @@ static const void *totals_of(const Ring *ring, int64_t index, const Meter *meter
     return ring_frame(ring, index)->totals + meter->totals_offset;
 }
 
+static void measure(const Ring *ring, int64_t index, const Meter *meter, void *scratch)
+{
+    Frames frames = {0};
+    MemoKey key = {meter->memo_kind};
+    bool shared = meter->memo_kind != 0;
+    for (int age = 0; age <= meter->pass.history; age++) {
+        const Frame *frame = ring_frame(ring, index > age ? index - age : 0);
+        frames.ref[age] = frame->images[SIDE_REF];
+        frames.dis[age] = frame->images[SIDE_DIS];
+        key.pictures[age] = frame->sent[SIDE_REF].id;
+        shared &= key.pictures[age] != 0;
+    }
+
+    void *totals = ring_frame(ring, index)->totals + meter->totals_offset;
+    MemoEntry *entry = NULL;
+    if (shared && fv_memo_recall(ring->ctx->memo, &key, totals, meter->pass.totals_size, &entry))
+        return;
+    memset(totals, 0, meter->pass.totals_size);
+    meter->metric->measure(&meter->pass, &frames, scratch, totals);
+    if (entry)
+        fv_memo_store(ring->ctx->memo, entry, totals);
+}
+
 FoveaStatus fv_step_meter(Ring *ring, int64_t index, const Meter *meter, void *scratch,
                           FoveaError *error)
 {
     const Metric *metric = meter->metric;
-    if (!meter->on_device && metric->measure) {
-        Frames frames = {0};
-        for (int age = 0; age <= meter->pass.history; age++) {
-            const Frame *frame = ring_frame(ring, index > age ? index - age : 0);
-            frames.ref[age] = frame->images[SIDE_REF];
-            frames.dis[age] = frame->images[SIDE_DIS];
-        }
-        void *totals = ring_frame(ring, index)->totals + meter->totals_offset;
-        memset(totals, 0, meter->pass.totals_size);
-        metric->measure(&meter->pass, &frames, scratch, totals);
-    }
+    if (!meter->on_device && metric->measure)
+        measure(ring, index, meter, scratch);
     if (metric->memory_size)
         return FOVEA_OK;
     return fv_finish_meter(ring->ctx, meter, index, totals_of(ring, index, meter), error);

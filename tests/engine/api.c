@@ -179,6 +179,41 @@ TEST(subsampling_changes_no_kept_score)
     fovea_close(&all);
 }
 
+/* Sends the scene's frames `order` under the ids `ids`. */
+static FoveaContext *score_as_sibling(const FoveaContext *sibling, const int *order, const int *ids)
+{
+    const FoveaFormat format = {64, 48, 8};
+    const FoveaParams params = {sizeof(params), "cpu", .threads = 2, .sibling = sibling};
+    FoveaContext *ctx;
+    assert_int_equal(fovea_open(&ctx, &params, NULL), FOVEA_OK);
+    assert_ok(ctx, add_metric(ctx, "motion", ""));
+    for (int i = 0; i < FRAMES; i++) {
+        FoveaPicture ref = scene(format, SIDE_REF, order[i]), dis = scene(format, SIDE_DIS, i);
+        ref.id = ids[i];
+        assert_ok(ctx, fovea_send(ctx, &ref, &dis));
+    }
+    assert_ok(ctx, fovea_flush(ctx));
+    return ctx;
+}
+
+TEST(siblings_share_exactly_what_their_ids_say)
+{
+    const int all[FRAMES] = {1, 2, 3, 4, 5}, dropped[FRAMES] = {1, 2, 4, 5, 6}, none[FRAMES] = {0};
+    FoveaContext *first = score_as_sibling(NULL, all, all);
+    FoveaContext *other = score_as_sibling(first, dropped, dropped);
+    FoveaContext *alone = score_as_sibling(first, dropped, none);
+    assert_same_scores(other, alone);
+    assert_true(score_of(alone, "integer_motion2", 1) > 0);
+    fovea_close(&other);
+    fovea_close(&alone);
+
+    /* A still clip under the first one's ids gets the first one's motion: it was not measured. */
+    other = score_as_sibling(first, none, all);
+    assert_same_scores(other, first);
+    fovea_close(&first);
+    fovea_close(&other);
+}
+
 typedef struct Loan {
     pthread_mutex_t gate;
     atomic_int released;
@@ -242,5 +277,6 @@ TEST_MAIN(cmocka_unit_test(every_kind_of_picture_scores_alike),
           cmocka_unit_test(samples_above_the_depth_are_clamped_with_one_warning),
           cmocka_unit_test(scores_stream_one_frame_behind),
           cmocka_unit_test(subsampling_changes_no_kept_score),
+          cmocka_unit_test(siblings_share_exactly_what_their_ids_say),
           cmocka_unit_test(a_full_pipeline_pushes_back_and_every_picture_is_released_once),
           cmocka_unit_test(a_bad_picture_is_refused_and_stays_the_callers))
