@@ -141,5 +141,12 @@ void fv_cambi_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_flag
         .contrasts = contrasts,
         .sum_from = sum_from,
     };
+#if ARCH_X86_64
+    if (cpu_flags & CPU_AVX2)
+        fv_cambi_init_avx2(dsp, format->depth);
+    if (cpu_flags & CPU_AVX512)
+        fv_cambi_init_avx512(dsp, format->depth);
+#else
     (void)cpu_flags;
+#endif
 }
