@@ -263,6 +263,24 @@ TEST(test_decoupling_equals_its_definition_in_every_instruction_set)
     assert_true(close_calls[0] > 10000 && close_calls[1] > 10000);
 }
 
+/* Found by search: the bound exceeds the square, but by so little that it may round down to it. */
+TEST(test_alignment_rounds_as_double_precision_does)
+{
+    static const float cases[][3] = {
+        {13898303, 13853063, 13947939}, {12622055, 18105566, 8801979},
+        {13446569, 17281990, 10465537}, {10368095, 26167108, 4109363},
+        {11482334, 30490882, 4325364},
+    };
+    int aligned = 0;
+    for (int i = 0; i < COUNT(cases); i++) {
+        const double dot = cases[i][0], ref = cases[i][1], dis = cases[i][2];
+        const bool expected = dot * dot >= ALIGNED_COS2 * 0x1p-24 * ref * dis;
+        assert_int_equal(adm_aligned_closely(cases[i][0], cases[i][1], cases[i][2]), expected);
+        aligned += expected;
+    }
+    assert_int_equal(aligned, 2);
+}
+
 /* Pictures seldom reach the contrasts and weights at which vector code changes its method. */
 TEST(test_weighing_is_the_same_in_every_instruction_set)
 {
@@ -426,6 +444,7 @@ TEST_MAIN(cmocka_unit_test(test_recorded_scores),
           cmocka_unit_test(test_contrast_sensitivity),
           cmocka_unit_test(test_unusable_options_are_refused_at_once),
           cmocka_unit_test(test_decoupling_equals_its_definition_in_every_instruction_set),
+          cmocka_unit_test(test_alignment_rounds_as_double_precision_does),
           cmocka_unit_test(test_weighing_is_the_same_in_every_instruction_set),
           cmocka_unit_test(test_reciprocal_is_exact),
           cmocka_unit_test(test_gain_rounds_as_double_precision_does),
