@@ -1,0 +1,24 @@
+/* An item takes one column of a tile. The outermost two on each side only serve their neighbours.
+ */
+#ifndef FV_METRICS_ANSNR_GEOMETRY_H
+#define FV_METRICS_ANSNR_GEOMETRY_H
+
+#include "metrics/ansnr/math.h"
+
+enum {
+    ANSNR_GROUP = 128,
+    ANSNR_TILE_WIDTH = ANSNR_GROUP - 2 * ANSNR_RADIUS,
+    ANSNR_TILE_HEIGHT = 8
+};
+
+typedef struct AnsnrArgs {
+    int width, height, pitch, depth;
+} AnsnrArgs;
+
+/* The border is ADM's. Beyond its reach, where nothing is scored, the index stays on the axis. */
+INLINE int ansnr_source(int i, int n)
+{
+    return adm_mirror(imin(i, n + 1), n);
+}
+
+#endif
