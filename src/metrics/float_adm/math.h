@@ -1,0 +1,163 @@
+/* Floating-point ADM's arithmetic at one position, for scalar code, vectors and kernels alike. For
+ * vectors, the includer defines FADM_VECTORS and its own forms of the first few definitions. */
+#ifndef FV_METRICS_FLOAT_ADM_MATH_H
+#define FV_METRICS_FLOAT_ADM_MATH_H
+
+#include "metrics/float_adm/geometry.h"
+
+#ifndef FADM_VECTORS
+typedef float Real;
+typedef uint32_t RealBits;
+
+INLINE Real real_all(float value)
+{
+    return value;
+}
+
+INLINE RealBits real_bits(Real x)
+{
+    return float_bits(x);
+}
+
+INLINE Real bits_real(RealBits x)
+{
+    return bits_float(x);
+}
+
+INLINE Real real_min(Real a, Real b)
+{
+    return a < b ? a : b;
+}
+
+INLINE Real real_max(Real a, Real b)
+{
+    return a > b ? a : b;
+}
+
+INLINE Real real_if_at_least(Real a, Real b, Real then, Real otherwise)
+{
+    return a >= b ? then : otherwise;
+}
+#endif
+
+typedef struct FadmBands {
+    Real band[ADM_BANDS];
+} FadmBands;
+
+/* A part's weighted magnitudes, and their sum, by which it masks the other part. */
+typedef struct FadmPart {
+    FadmBands signal;
+    Real masker;
+} FadmPart;
+
+INLINE Real real_abs(Real x)
+{
+    return bits_real(real_bits(x) & 0x7fffffff);
+}
+
+/* Daubechies 2. The order of the additions is libvmaf's: where two bands are zero but for rounding,
+ * it decides whether they count as aligned. */
+INLINE Real fadm_low_pass(PRIVATE const Real *x)
+{
+    return 0.482962913144690f * x[0] + 0.836516303737469f * x[1] + 0.224143868041857f * x[2] +
+           -0.129409522550921f * x[3];
+}
+
+INLINE Real fadm_high_pass(PRIVATE const Real *x)
+{
+    return -0.129409522550921f * x[0] + -0.224143868041857f * x[1] + 0.836516303737469f * x[2] +
+           -0.482962913144690f * x[3];
+}
+
+/* From the columns' low and high passes under the four taps. */
+INLINE FadmBands fadm_detail(PRIVATE const Real *low, PRIVATE const Real *high)
+{
+    FadmBands detail;
+    detail.band[BAND_H] = fadm_low_pass(high);
+    detail.band[BAND_V] = fadm_high_pass(low);
+    detail.band[BAND_D] = fadm_high_pass(high);
+    return detail;
+}
+
+/* The limit where the two pictures' gradients are within one degree, elsewhere 1. */
+INLINE Real fadm_gain(FadmBands ref, FadmBands dis, float limit)
+{
+    const Real ref_h = ref.band[BAND_H], ref_v = ref.band[BAND_V];
+    const Real dis_h = dis.band[BAND_H], dis_v = dis.band[BAND_V];
+    const Real dot = ref_h * dis_h + ref_v * dis_v;
+    const Real least = (float)ALIGNED_COS2 / (1 << 24) * (ref_h * ref_h + ref_v * ref_v) *
+                       (dis_h * dis_h + dis_v * dis_v);
+    const Real parallel = real_if_at_least(dot * dot, least, real_all(limit), real_all(1));
+    return real_if_at_least(dot, real_all(0), parallel, real_all(1));
+}
+
+/* The restored detail is the median of 0, the distorted detail and the amplified reference. */
+INLINE void fadm_decouple(FadmBands ref, FadmBands dis, FadmVariant variant,
+                          PRIVATE FadmPart *parts)
+{
+    const Real gain = fadm_gain(ref, dis, variant.gain);
+    UNROLL
+    for (int b = 0; b < ADM_BANDS; b++) {
+        const Real most = ref.band[b] * gain, seen = dis.band[b];
+        const Real restored =
+            real_max(real_min(most, seen), real_min(real_max(most, seen), real_all(0)));
+        parts[PART_RESTORED].signal.band[b] = real_abs(variant.weight[b] * restored);
+        parts[PART_ADDITIVE].signal.band[b] = real_abs(variant.weight[b] * (seen - restored));
+    }
+    UNROLL
+    for (int p = 0; p < ADM_PARTS; p++)
+        parts[p].masker =
+            parts[p].signal.band[0] + parts[p].signal.band[1] + parts[p].signal.band[2];
+}
+
+/* From the maskers of a 3x3 box, row by row. The centre counts twice. */
+INLINE Real fadm_mask(PRIVATE const Real *box, float masking)
+{
+    return ((box[0] + box[1] + box[2]) + (box[3] + box[4] + box[5]) + (box[6] + box[7] + box[8]) +
+            box[4]) *
+           masking;
+}
+
+/* For a normal x > 0: the exponent, plus a series for a significand between 0.707 and 1.414. */
+INLINE Real fadm_log2(Real x)
+{
+    const uint32_t root_half = 0x3f3504f3, one = 0x3f800000, two_to_23 = 0x4b000000;
+    const RealBits shifted = real_bits(x) + (one - root_half);
+    const Real exponent = bits_real(shifted >> 23 | two_to_23) - (8388608.0f + 127);
+    const Real significand = bits_real((shifted & 0x7fffff) + root_half);
+    const Real s = (significand - 1.0f) / (significand + 1.0f), s2 = s * s;
+    return exponent +
+           s * (2.88539008f + s2 * (0.961796694f +
+                                    s2 * (0.577078016f + s2 * (0.412198583f + s2 * 0.320598898f))));
+}
+
+/* For |x| < 126. Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
+INLINE Real fadm_exp2(Real x)
+{
+    const Real whole = x + 12582912.0f, f = (x - (whole - 12582912.0f)) * 0.693147181f;
+    const Real tail = 1.0f / 24 + f * (1.0f / 120 + f * (1.0f / 720 + f * (1.0f / 5040)));
+    return (1.0f + f * (1.0f + f * (0.5f + f * (1.0f / 6 + f * tail)))) *
+           bits_real((real_bits(whole) + 127) << 23);
+}
+
+/* x^power for x >= 0. Squaring the root lets the result underflow and overflow by itself. */
+INLINE Real fadm_power(Real x, float power)
+{
+    if (power == 3)
+        return x * x * x;
+    const Real exponent = fadm_log2(x) * (0.5f * power);
+    const Real root = fadm_exp2(real_min(real_max(exponent, real_all(-100)), real_all(100)));
+    return real_if_at_least(x, real_all(1.17549435e-38f), root * root, real_all(0));
+}
+
+INLINE Real fadm_masked_term(Real signal, Real mask, float power)
+{
+    return fadm_power(real_max(signal - mask, real_all(0)), power);
+}
+
+INLINE Real fadm_reference_term(Real coefficient, float weight, float power)
+{
+    return fadm_power(real_abs(weight * coefficient), power);
+}
+
+#endif
