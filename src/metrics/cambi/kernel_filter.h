@@ -24,14 +24,15 @@ DEVICE void cambi_filter_scale(Work w, CambiFilterArgs args, int n, LOCAL const 
     for (int i = w.item; i < inner * inner / CAMBI_FILTER_STRIP; i += CAMBI_FILTER_GROUP) {
         const int column = i % inner, top = i / inner * CAMBI_FILTER_STRIP;
         const int x = w.group_x * side + column - rim;
-        const bool edge = x == 0 || x == width - 1;
+        /* In the first and the last column a pixel stands in for its neighbour, and so stays. */
+        const int before = x == 0 || x == width - 1;
         const bool own = column >= rim && column < rim + side && x < pitch;
         int plain[CAMBI_FILTER_STRIP + 2], across[CAMBI_FILTER_STRIP + 2];
         UNROLL
         for (int k = 0; k < CAMBI_FILTER_STRIP + 2; k++) {
             LOCAL const uint16_t *p = codes + (top + k) * span + column;
             plain[k] = p[1];
-            across[k] = cambi_mode(p[!edge ? 0 : 1], plain[k], p[2]);
+            across[k] = cambi_mode(p[before], plain[k], p[2]);
         }
         UNROLL
         for (int k = 0; k < CAMBI_FILTER_STRIP; k++) {

@@ -4,42 +4,53 @@
 enum { CAMBI_SUM_SHIFT = 11 };
 STATIC_ASSERT(CAMBI_MAX_LUMA >> CAMBI_SUM_SHIFT == 0, "luma fits below a column's sum");
 
-/* After read i: the luma of read i - 1 and, above it, how many of the CAMBI_MASK_SIDE pixels down
- * to read i - 2 equal their neighbours. */
 typedef struct CambiMarkTile {
+    uint32_t rows[CAMBI_MARK_READS]; /* where each starts in the picture */
+    /* After read i: the luma of read i - 1 and, above it, how many of the CAMBI_MASK_SIDE pixels
+     * down to read i - 2 equal their neighbours. */
     uint16_t columns[CAMBI_MARK_READS][CAMBI_MARK_GROUP];
 } CambiMarkTile;
 
-DEVICE int cambi_load_luma(GLOBAL const uint8_t *row, uint32_t x, int depth, bool wide)
+/* `at` counts bytes, which 32 bits can do for the largest picture. */
+DEVICE int cambi_load_sample(GLOBAL const uint8_t *picture, uint32_t at, bool wide)
 {
-    return wide ? cambi_to_10_bits(((GLOBAL const uint16_t *)row)[x], depth) : row[x] * 4;
+    return wide ? *(GLOBAL const uint16_t *)(picture + at) : picture[at];
 }
 
 /* Repeating the last row and column makes a neighbour outside the plane equal. */
 DEVICE void cambi_walk_column(Work w, CambiMarkArgs args, LOCAL CambiMarkTile *tile,
-                              GLOBAL const uint8_t *picture, GLOBAL const int *columns,
-                              GLOBAL const int *rows, bool wide, bool dithered)
+                              GLOBAL const uint8_t *picture, GLOBAL const int *columns, bool wide,
+                              bool dithered)
 {
     const int x = w.group_x * CAMBI_MARK_WIDTH + w.item - CAMBI_MASK_RADIUS;
     const int top = w.group_y * CAMBI_MARK_HEIGHT - CAMBI_MASK_RADIUS;
     const uint32_t rows_inside = x >= 0 && x < args.width ? args.height : 0;
+    const int depth = wide ? args.depth : 8;
     uint32_t at[3], history = 0;
     UNROLL
     for (int i = 0; i < 3; i++)
-        at[i] = columns[iclip(x + i, 0, args.width - 1)];
+        at[i] = columns[iclip(x + i, 0, args.width - 1)] * (wide ? 2 : 1);
 
     int own_above = 0, right_above = 0, luma_above = 0, right_luma_above = 0;
     for (int start = 0; start < CAMBI_MARK_READS; start += CAMBI_MARK_UNROLL) {
+        /* All loads come first, to be in flight together. */
+        int samples[CAMBI_MARK_UNROLL][3];
+        UNROLL
+        for (int i = 0; i < CAMBI_MARK_UNROLL; i++) {
+            const uint32_t row = tile->rows[start + i];
+            UNROLL
+            for (int k = 0; k < 3; k++)
+                samples[i][k] =
+                    k < 2 || dithered ? cambi_load_sample(picture, row + at[k], wide) : 0;
+        }
         UNROLL
         for (int i = 0; i < CAMBI_MARK_UNROLL; i++) {
             const int y = top + start + i;
-            GLOBAL const uint8_t *row =
-                picture + (size_t)rows[iclip(y, 0, args.height - 1)] * args.picture_pitch;
-            int own = cambi_load_luma(row, at[0], args.depth, wide);
-            int right = cambi_load_luma(row, at[1], args.depth, wide);
+            int own = cambi_to_10_bits(samples[i][0], depth);
+            int right = cambi_to_10_bits(samples[i][1], depth);
             if (dithered) {
                 own += right;
-                right += cambi_load_luma(row, at[2], args.depth, wide);
+                right += cambi_to_10_bits(samples[i][2], depth);
             }
             const int luma = dithered ? (own_above + own) >> 2 : own_above;
             const bool equal = luma_above == right_luma_above && luma_above == luma &&
@@ -60,18 +71,24 @@ DEVICE void cambi_mark(Work w, CambiMarkArgs args, LOCAL CambiMarkTile *tile,
                        GLOBAL const uint8_t *picture, GLOBAL const int *columns,
                        GLOBAL const int *rows, GLOBAL uint16_t *codes)
 {
+    const int top = w.group_y * CAMBI_MARK_HEIGHT;
+    if (w.item < CAMBI_MARK_READS)
+        tile->rows[w.item] =
+            (uint32_t)rows[iclip(top - CAMBI_MASK_RADIUS + w.item, 0, args.height - 1)] *
+            args.picture_pitch;
+    barrier(w);
     if (args.depth > 8 && args.dithered)
-        cambi_walk_column(w, args, tile, picture, columns, rows, true, true);
+        cambi_walk_column(w, args, tile, picture, columns, true, true);
     else if (args.depth > 8)
-        cambi_walk_column(w, args, tile, picture, columns, rows, true, false);
+        cambi_walk_column(w, args, tile, picture, columns, true, false);
     else if (args.dithered)
-        cambi_walk_column(w, args, tile, picture, columns, rows, false, true);
+        cambi_walk_column(w, args, tile, picture, columns, false, true);
     else
-        cambi_walk_column(w, args, tile, picture, columns, rows, false, false);
+        cambi_walk_column(w, args, tile, picture, columns, false, false);
     barrier(w);
 
     /* With the speed-up, each half of the group takes every other even row. */
-    const int shift = args.speedup, top = w.group_y * CAMBI_MARK_HEIGHT;
+    const int shift = args.speedup;
     const int column = (w.item << shift) % CAMBI_MARK_GROUP;
     const int x = w.group_x * CAMBI_MARK_WIDTH + column;
     if (column >= CAMBI_MARK_WIDTH || x >= args.width)

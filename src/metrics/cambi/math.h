@@ -57,15 +57,17 @@ INLINE int cambi_halved(int size, int times)
 
 INLINE int cambi_to_10_bits(int sample, int depth)
 {
-    return ((sample << (16 - depth)) + 32) >> 6;
+    return depth == 8 ? sample * 4 : (sample * (1 << (16 - depth)) + 32) >> 6;
 }
 
 /* The luma that occurs twice, or else the lowest, with the flag of the middle code. */
 INLINE int cambi_mode(int before, int middle, int after)
 {
     const int a = before & CAMBI_LUMA, b = middle & CAMBI_LUMA, c = after & CAMBI_LUMA;
-    const int mode = a == c ? a : a == b || b == c ? b : imin(imin(a, b), c);
-    return mode | (middle & CAMBI_FLAT);
+    /* The lowest wins, unless the highest occurs twice. */
+    const int low = imin(a, c), high = imax(a, c), lowest = imin(low, b);
+    const int median = imax(low, imin(high, b)), highest = imax(high, b);
+    return (median == highest ? highest : lowest) | (middle & CAMBI_FLAT);
 }
 
 INLINE int cambi_level(int code, CambiRange counted)

@@ -76,9 +76,8 @@ static void mode(uint16_t *codes, const uint16_t *before, const uint16_t *middle
     for (int x = 0; x < width; x += LANES16) {
         const Vec code = v_load(middle + x);
         const Vec a = v_load(before + x) & luma, b = code & luma, c = v_load(after + x) & luma;
-        /* The lowest wins, unless the highest occurs twice. */
         const Vec low = V(min_epi16)(a, c), high = V(max_epi16)(a, c);
-        const Vec winner = choose(equal(high, b), b, choose(equal(a, c), a, V(min_epi16)(low, b)));
+        const Vec winner = choose(equal(high, b) | equal(a, c), high, V(min_epi16)(low, b));
         v_store(codes + x, winner | (code & ~luma));
     }
 }
