@@ -148,28 +148,29 @@ ALWAYS_INLINE Vec load_picked(const void *row, const uint16_t *columns, int firs
 #endif
 }
 
-/* Pairs the rows of the block that starts at column x, which may reach past either edge. */
-ALWAYS_INLINE void load_block(RowPair *pairs, const VifBand *band, int x, int parts, int scale,
-                              bool wide)
+/* Loads pair j of the block at column x, which lies inside the rows. */
+ALWAYS_INLINE void load_pair(RowPair *pairs, const VifBand *band, int j, int x, int parts,
+                             bool wide)
 {
-    const int count = (band->rows + 1) / 2 + VIF_RADIUS(scale), width = band->width;
+    /* There are too many rows for the hardware to follow. */
+    const int ahead = imin((x << wide) + 2 * CACHE_LINE, (band->width - 1) << wide);
     Vec ref[2], dis[2];
-    if (LIKELY(x >= 0 && x + LANES16 <= width)) {
-        /* There are too many rows for the hardware to follow. */
-        const int ahead = imin((x << wide) + 2 * CACHE_LINE, (width - 1) << wide);
-        for (int j = 0; j < count; j++) {
-            UNROLL
-            for (int i = 0; i < 2; i++) {
-                ref[i] = v_load_samples(band->ref[2 * j + i], x, wide);
-                dis[i] = v_load_samples(band->dis[2 * j + i], x, wide);
-                __builtin_prefetch((const uint8_t *)band->ref[2 * j + i] + ahead);
-                __builtin_prefetch((const uint8_t *)band->dis[2 * j + i] + ahead);
-            }
-            store_terms(pairs[j], ref, dis, parts, wide);
-        }
-        return;
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        ref[i] = v_load_samples(band->ref[2 * j + i], x, wide);
+        dis[i] = v_load_samples(band->dis[2 * j + i], x, wide);
+        __builtin_prefetch((const uint8_t *)band->ref[2 * j + i] + ahead);
+        __builtin_prefetch((const uint8_t *)band->dis[2 * j + i] + ahead);
     }
+    store_terms(pairs[j], ref, dis, parts, wide);
+}
 
+/* Loads all `count` pairs of a block that reaches past an edge. */
+ALWAYS_INLINE void load_edge(RowPair *pairs, const VifBand *band, int count, int x, int parts,
+                             int scale, bool wide)
+{
+    const int width = band->width;
+    Vec ref[2], dis[2];
     uint16_t columns[LANES16];
     for (int i = 0; i < LANES16; i++)
         columns[i] = vif_reflect(imin(x + i, width - 1 + VIF_RADIUS(scale)), width);
@@ -258,12 +259,23 @@ ALWAYS_INLINE void filter_block(Columns *to, RowPair *pairs, const VifBand *band
                                 int scale, bool wide)
 {
     const int depth = scale ? 16 : wide ? band->depth : 8, rows = band->rows;
-    load_block(pairs, band, to->x, parts, scale, wide);
+    const int x = to->x, count = (rows + 1) / 2 + VIF_RADIUS(scale);
     to->parts |= parts;
+
+    /* Loading is bound by stores, so as much of it as can be runs beside the multiplications. */
+    int loaded = 0;
+    if (UNLIKELY(x < 0 || x + LANES16 > band->width)) {
+        load_edge(pairs, band, count, x, parts, scale, wide);
+        loaded = count;
+    }
+    for (const int first = band->scored ? VIF_RADIUS(scale) + 1 : count; loaded < first; loaded++)
+        load_pair(pairs, band, loaded, x, parts, wide);
 
     Taps taps;
     load_taps(&taps, scale, scale);
     for (int y = 0; band->scored && y < rows; y += 2) {
+        if (loaded < count)
+            load_pair(pairs, band, loaded++, x, parts, wide);
         if (parts & VARIANCES) {
             for (int term = REF; term <= DIS; term++) {
                 const Both mean = mean_down(&pairs[y / 2], term, depth, &taps);
