@@ -1,0 +1,34 @@
+/* The sizes of SpEED's planes, and how its kernels share them out. */
+#ifndef FV_METRICS_SPEED_GEOMETRY_H
+#define FV_METRICS_SPEED_GEOMETRY_H
+
+#include "metrics/filter/math.h"
+
+enum {
+    SPEED_REDUCTION = 16,
+    SPEED_BLOCK = 5,
+    SPEED_GROUP = 256,
+};
+
+STATIC_ASSERT((int)MAX_FILTER_TAPS <= (int)SPEED_GROUP, "a group holds a patch's columns");
+
+/* Of one plane. The band-passed one is cropped to whole blocks. */
+typedef struct SpeedSizes {
+    int reduced_width, reduced_height, width, height;
+} SpeedSizes;
+
+typedef struct SpeedArgs {
+    Shape source;
+    ScalerShape scaler;
+    SpeedSizes sizes;
+    int taps;     /* of this kernel's filter */
+    int temporal; /* two differences of the four inputs are reduced, not each of them */
+} SpeedArgs;
+
+/* In the reduction, an item sums one column of the patch behind a reduced sample. */
+INLINE int speed_patches_per_group(int taps)
+{
+    return SPEED_GROUP / taps;
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "metrics/speed/speed.h"
+
+static Buffer plan_taps(Plan *plan, const Taps *taps)
+{
+    return fv_plan_table(plan, taps->tap, taps->length * sizeof(float));
+}
+
+void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)
+{
+    const SpeedState *state = pass->state;
+    const FoveaFormat *format = &pass->format;
+    if (!state->planes)
+        return;
+
+    const int plane = state->inputs[0].plane;
+    const int reduced_area = state->sizes.reduced_width * state->sizes.reduced_height;
+    const Buffer reduced = fv_plan_scratch(plan, sizeof(float) * reduced_area * state->planes);
+    const ScalerTables tables = fv_plan_scaler(plan, &state->scaler);
+    SpeedArgs args = {
+        .source = {scored_width(format, plane), scored_height(format, plane), format->depth,
+                   fv_plan_pitch(plan, plane)},
+        .scaler = state->scaler.shape,
+        .sizes = state->sizes,
+        .taps = state->reduction.length,
+        .temporal = state->temporal,
+    };
+    Launch reduce = {
+        .kernel = "speed_reduce",
+        .group_size = SPEED_GROUP,
+        .groups_x = ceil_div(reduced_area, speed_patches_per_group(args.taps)),
+        .groups_y = state->planes,
+        .args = &args,
+        .args_size = sizeof(args),
+        .buffers = {[SPEED_INPUTS] = tables.index,
+                    tables.weight,
+                    plan_taps(plan, &state->reduction),
+                    reduced},
+    };
+    for (int i = 0; i < SPEED_INPUTS; i++) {
+        const SpeedInput input = state->inputs[i];
+        reduce.buffers[i] = fv_plan_plane(plan, input.side, input.plane, input.age);
+    }
+    fv_plan_launch(plan, &reduce);
+
+    args.taps = state->low_pass.length;
+    const Launch band_pass = {
+        .kernel = "speed_band_pass",
+        .group_size = SPEED_GROUP,
+        .groups_x = ceil_div((int)speed_area(state), SPEED_GROUP),
+        .groups_y = state->planes,
+        .args = &args,
+        .args_size = sizeof(args),
+        .buffers = {plan_taps(plan, &state->low_pass), reduced, totals},
+    };
+    fv_plan_launch(plan, &band_pass);
+}
