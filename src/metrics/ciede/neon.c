@@ -1,0 +1,7 @@
+#define REAL_VECTORS
+#include "metrics/ciede/rows.h"
+
+void fv_ciede_init_neon(CiedeDsp *dsp)
+{
+    dsp->row_difference = row_difference;
+}
