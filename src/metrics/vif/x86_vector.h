@@ -5,6 +5,14 @@
 #include "metrics/vif/vif.h"
 #include "util/x86.h"
 
+/* Specialised and unrolled, this code takes gcc minutes to instrument. */
+#ifdef __SANITIZE_ADDRESS__
+#undef ALWAYS_INLINE
+#define ALWAYS_INLINE static inline
+#undef UNROLL
+#define UNROLL
+#endif
+
 ALWAYS_INLINE Vec v_set32(uint32_t value)
 {
     return V(set1_epi32)((int)value);
