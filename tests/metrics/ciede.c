@@ -72,6 +72,17 @@ static Colour pixel_at(const FoveaPicture *picture, int x, int y)
                     scaled_sample(picture, 2, u, v)};
 }
 
+static double oracle_score(const Pair *pair)
+{
+    const FoveaFormat *format = &pair->side->format;
+    double sum = 0;
+    for (int y = 0; y < format->height; y++)
+        for (int x = 0; x < format->width; x++)
+            sum += oracle_difference(oracle_lab(pixel_at(&pair->side[SIDE_REF], x, y)),
+                                     oracle_lab(pixel_at(&pair->side[SIDE_DIS], x, y)));
+    return 45 - 20 * log10(sum / (format->width * format->height));
+}
+
 TEST(sawtooth_scores_as_in_libvmaf)
 {
     assert_near(score_once(draw_sawtooth(), "ciede2000", "", "ciede2000"), 38.1347476028, 1e-5);
@@ -151,13 +162,8 @@ TEST(every_layout_repeats_its_chroma)
     for (int n = 0; n < COUNT(layouts) * COUNT(widths); n++) {
         const FoveaFormat format = {widths[n / 3], 29 + n / 2, 8 + n / 2 % 9, layouts[n % 3]};
         const Pair pair = draw_pair(format, PATTERN_SCENE);
-        double sum = 0;
-        for (int y = 0; y < format.height; y++)
-            for (int x = 0; x < format.width; x++)
-                sum += oracle_difference(oracle_lab(pixel_at(&pair.side[SIDE_REF], x, y)),
-                                         oracle_lab(pixel_at(&pair.side[SIDE_DIS], x, y)));
-        assert_near(score_once(pair, "ciede", "", "ciede2000"),
-                    45 - 20 * log10(sum / (format.width * format.height)), 1e-4);
+        const double expected = oracle_score(&pair);
+        assert_near(score_once(pair, "ciede", "", "ciede2000"), expected, 1e-4);
     }
 }
 
@@ -165,6 +171,19 @@ TEST(identical_pictures_score_infinity)
 {
     const Pair pair = draw_pair((FoveaFormat){37, 5, 10}, PATTERN_IDENTICAL);
     assert_same_double(score_once(pair, "ciede", "", "ciede2000"), INFINITY);
+}
+
+TEST(a_single_changed_sample_counts)
+{
+    const FoveaFormat format = {261, 1, 10, FOVEA_LAYOUT_420};
+    for (int plane = 0; plane < 3; plane++) {
+        for (int at = 0; at < fovea_plane_width(&format, plane); at++) {
+            const Pair pair = draw_pair(format, PATTERN_IDENTICAL);
+            ((uint16_t *)pair.side[SIDE_DIS].data[plane])[at] ^= 64;
+            const double expected = oracle_score(&pair);
+            assert_near(score_once(pair, "ciede", "", "ciede2000"), expected, 1e-3);
+        }
+    }
 }
 
 TEST(pictures_without_chroma_are_refused)
@@ -185,4 +204,5 @@ TEST_MAIN(cmocka_unit_test(sawtooth_scores_as_in_libvmaf),
           cmocka_unit_test(nearly_opposite_hues_keep_their_mean),
           cmocka_unit_test(every_layout_repeats_its_chroma),
           cmocka_unit_test(identical_pictures_score_infinity),
+          cmocka_unit_test(a_single_changed_sample_counts),
           cmocka_unit_test(pictures_without_chroma_are_refused))

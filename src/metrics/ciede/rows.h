@@ -54,6 +54,21 @@ ALWAYS_INLINE void load_batch(Batch *batch, const CiedeRows *rows, int first,
     }
 }
 
+/* True for whole runs of pixels in black bars, titles and lossless parts. */
+static bool is_unchanged(const CiedeRows *rows, int first, const FoveaFormat *format)
+{
+    const int last = imin(first + BATCH, format->width) - 1;
+    for (int plane = 0; plane < 3; plane++) {
+        const int shift = plane && chroma_shift_x(format);
+        const size_t start = (size_t)(first >> shift) * sample_size(format);
+        const size_t end = (size_t)((last >> shift) + 1) * sample_size(format);
+        if (memcmp((const uint8_t *)rows->row[SIDE_REF][plane] + start,
+                   (const uint8_t *)rows->row[SIDE_DIS][plane] + start, end - start) != 0)
+            return false;
+    }
+    return true;
+}
+
 static void convert_to_lab(Batch *batch)
 {
     Colour *const first = (Colour *)batch->pixel, *const end = first + 2 * batch->count;
@@ -84,6 +99,8 @@ static uint64_t row_difference(const CiedeRows *rows, const FoveaFormat *format)
     Tally tally = {0};
     Batch batch;
     for (int x = 0; x < format->width; x += BATCH) {
+        if (is_unchanged(rows, x, format))
+            continue;
         if (format->depth > 8)
             load_batch(&batch, rows, x, format, true);
         else
