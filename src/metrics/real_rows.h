@@ -6,7 +6,7 @@
 #include "util/common.h"
 #include "util/plane.h"
 
-enum { REAL_LANES = sizeof(Real) / sizeof(float), MAX_REAL_LANES = 16 };
+enum { REAL_LANES = (int)sizeof(Real) / 4, MAX_REAL_LANES = 16 };
 
 ALWAYS_INLINE Real real_load(const float *from)
 {
