@@ -41,6 +41,14 @@ static inline float *take_floats(Arena *arena, int width, int height)
     return arena_take(arena, (size_t)width * height * sizeof(float));
 }
 
+static inline float sum_in_order(const float *terms, int count)
+{
+    float sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += terms[i];
+    return sum;
+}
+
 /* No input overlaps an output. */
 typedef struct FilterDsp {
     /* The levels of a row, less those of `minus` unless that is NULL. */
@@ -135,5 +143,18 @@ typedef struct ScalerTables {
 } ScalerTables;
 
 ScalerTables fv_plan_scaler(Plan *plan, const Scaler *scaler);
+/* The taps, followed by the zeros that kernels read. */
+Buffer fv_plan_taps(Plan *plan, const Taps *taps);
+
+/* Two planes of one shape. */
+typedef struct PlanePair {
+    Buffer a, b;
+    Shape shape;
+} PlanePair;
+
+Shape fv_plan_shape(const Plan *plan, const FoveaFormat *format, int plane);
+/* fv_blur_plane() and fv_scale_plane() on both, for a module that lists FILTER_KERNELS. */
+PlanePair fv_plan_blur(Plan *plan, PlanePair from, const Taps *taps, int step);
+PlanePair fv_plan_scale(Plan *plan, PlanePair from, const Scaler *scaler);
 
 #endif

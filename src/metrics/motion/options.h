@@ -10,6 +10,8 @@ typedef struct MotionOptions {
     bool debug, add_uv, force_zero;
     double blend_factor, blend_offset, fps_weight, max_val;
     bool five_frame_window, moving_average; /* integer only */
+    bool add_scale1;                        /* floating-point only, like the next */
+    int filter_size;
 } MotionOptions;
 
 /* clang-format off */

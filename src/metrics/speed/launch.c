@@ -1,24 +1,16 @@
 #include "metrics/speed/speed.h"
 
-static Buffer plan_taps(Plan *plan, const Taps *taps)
-{
-    return fv_plan_table(plan, taps->tap, taps->length * sizeof(float));
-}
-
 void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)
 {
     const SpeedState *state = pass->state;
-    const FoveaFormat *format = &pass->format;
     if (!state->planes)
         return;
 
-    const int plane = state->inputs[0].plane;
     const int reduced_area = state->sizes.reduced_width * state->sizes.reduced_height;
     const Buffer reduced = fv_plan_scratch(plan, sizeof(float) * reduced_area * state->planes);
     const ScalerTables tables = fv_plan_scaler(plan, &state->scaler);
     SpeedArgs args = {
-        .source = {scored_width(format, plane), scored_height(format, plane), format->depth,
-                   fv_plan_pitch(plan, plane)},
+        .source = fv_plan_shape(plan, &pass->format, state->inputs[0].plane),
         .scaler = state->scaler.shape,
         .sizes = state->sizes,
         .taps = state->reduction.length,
@@ -33,7 +25,7 @@ void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)
         .args_size = sizeof(args),
         .buffers = {[SPEED_INPUTS] = tables.index,
                     tables.weight,
-                    plan_taps(plan, &state->reduction),
+                    fv_plan_taps(plan, &state->reduction),
                     reduced},
     };
     for (int i = 0; i < SPEED_INPUTS; i++) {
@@ -50,7 +42,7 @@ void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)
         .groups_y = state->planes,
         .args = &args,
         .args_size = sizeof(args),
-        .buffers = {plan_taps(plan, &state->low_pass), reduced, totals},
+        .buffers = {fv_plan_taps(plan, &state->low_pass), reduced, totals},
     };
     fv_plan_launch(plan, &band_pass);
 }

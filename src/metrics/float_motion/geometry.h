@@ -1,0 +1,12 @@
+/* A group walks along FILTER_ROWS rows, tile by tile, so that it can add their terms in order. */
+#ifndef FV_METRICS_FLOAT_MOTION_GEOMETRY_H
+#define FV_METRICS_FLOAT_MOTION_GEOMETRY_H
+
+#include "metrics/filter/geometry.h"
+
+typedef struct FloatMotionArgs {
+    Shape shape;
+    int taps, first_total;
+} FloatMotionArgs;
+
+#endif

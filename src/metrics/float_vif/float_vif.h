@@ -1,0 +1,39 @@
+#ifndef FV_METRICS_FLOAT_VIF_FLOAT_VIF_H
+#define FV_METRICS_FLOAT_VIF_FLOAT_VIF_H
+
+#include "metrics/filter/filter.h"
+#include "metrics/float_vif/math.h"
+
+/* What vector code needs of the scratch memory, whatever the picture's size. */
+enum { FLOAT_VIF_VECTOR_SCRATCH = 56 << 10 };
+
+typedef struct FloatVifScale {
+    int width, height;
+    int first_total; /* an index into the totals, which are floats; see FloatVifArgs */
+    Taps taps;       /* they also make this scale from the one before */
+} FloatVifScale;
+
+typedef struct FloatVifState {
+    FloatVifScale scale[FLOAT_VIF_SCALES];
+    int first_scale; /* that a variant scores */
+    Channel channel;
+    bool resized;
+    Scaler scaler;
+} FloatVifState;
+
+typedef struct FloatVifDsp {
+    FilterDsp filter;
+    /* Fills one scale's totals, which start at 0. */
+    void (*sum_rows)(const Channel *channel, const Taps *taps, const Source *ref, const Source *dis,
+                     void *scratch, float *totals);
+} FloatVifDsp;
+
+void fv_float_vif_init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags);
+void fv_float_vif_init_avx2(FloatVifDsp *dsp);
+void fv_float_vif_init_avx512(FloatVifDsp *dsp);
+
+size_t fv_float_vif_scratch_size(const Pass *pass);
+void fv_float_vif_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
+void fv_float_vif_plan(const Pass *pass, Plan *plan, Buffer totals);
+
+#endif
