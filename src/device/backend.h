@@ -85,6 +85,9 @@ typedef struct Backend {
                           FoveaError *error);
     FoveaStatus (*replay)(Driver *driver, Queue *queue, Recording *recording, FoveaError *error);
     void (*destroy_recording)(Driver *driver, Recording *recording);
+
+    /* Optional: gives a plug-in's table, which serves every call but `describe` and `open`. */
+    FoveaStatus (*delegate)(const struct Backend **backend, FoveaError *error);
 } Backend;
 
 #endif

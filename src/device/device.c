@@ -37,7 +37,10 @@ FoveaStatus fv_backend_device(const char *name, int index, FoveaDeviceInfo *info
 
 static FoveaStatus start(Device *device, const DeviceParams *params, FoveaError *error)
 {
-    TRY(device->backend->open(&device->driver, params, &device->info, error));
+    const Backend *listed = device->backend;
+    if (listed->delegate)
+        TRY(listed->delegate(&device->backend, error));
+    TRY(listed->open(&device->driver, params, &device->info, error));
     TRY(device->backend->create_queue(device->driver, &device->queue, error));
     return fv_device_probe(device, error);
 }

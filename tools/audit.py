@@ -1,0 +1,262 @@
+#!/usr/bin/env python3
+"""Print the scratch memory of every GPU kernel in a build, and fail if one uses any.
+
+Scratch memory is private arrays and spilled registers. It is slow everywhere, and some Intel
+drivers return wrong values from it. A vendor is one function in READERS.
+"""
+
+import argparse
+import ctypes
+import hashlib
+import os
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+TOOLS = Path(__file__).resolve().parent
+
+# These test a driver's scratch memory, so it is a fault if they use none.
+PROBES = {"own/probe_private_array": "private", "own/probe_spill": "spill"}
+
+
+class AuditError(Exception):
+    """The audit could not be made."""
+
+
+@dataclass(frozen=True, order=True)
+class Usage:
+    """What one compiled form of a kernel needs."""
+
+    kernel: str  # MODULE/NAME
+    target: str
+    lanes: int
+    private: int = 0
+    spill: int = 0
+    forbidden: str = ""  # a feature that some devices lack
+
+
+def run(*command: str | Path) -> str:
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        raise AuditError(f"{command[0]} failed:\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+def find_tool(name: str, toolchain: str, folder: str = "bin") -> str:
+    """Prefers the toolchain that tools/toolchain installed to the PATH."""
+    prefix = run(TOOLS / "toolchain", "--path", toolchain).strip()
+    found = (prefix and shutil.which(name, path=Path(prefix, folder))) or shutil.which(name)
+    if not found:
+        raise AuditError(f"{name} is missing; `tools/toolchain {toolchain}` installs it")
+    return found
+
+
+def elf_section(elf: bytes, name: str) -> bytes:
+    """The contents of a section of a 64-bit little-endian ELF file."""
+    (table,) = struct.unpack_from("<Q", elf, 0x28)
+    entry_size, count, names_index = struct.unpack_from("<3H", elf, 0x3A)
+    sections = [struct.unpack_from("<I20xQQ", elf, table + i * entry_size) for i in range(count)]
+    names = sections[names_index][1]
+    for name_offset, offset, size in sections:
+        if elf.startswith(name.encode() + b"\0", names + name_offset):
+            return elf[offset : offset + size]
+    raise AuditError(f"a compiled kernel has no {name} section")
+
+
+# Intel: the SPIR-V in the SYCL plug-in, compiled by ocloc.
+
+INTEL_TARGET = "dg2-g11"  # Arc A380
+SYCL_PLUGIN = "libfovea-sycl.so"
+SPIRV_MAGIC, SPIRV_ENTRY_POINT, SPIRV_CAPABILITY = 0x07230203, 15, 17
+SPIRV_FORBIDDEN = {10: "fp64", 12: "64-bit atomics"}
+# SyclKernel<MODULE::fv_NAME, lanes, registers> of src/device/sycl/module.cpp, mangled.
+SYCL_KERNEL = re.compile(r"_ZTSN7fv_sycl\d+(\w+?)10SyclKernelINS\d*_\d+fv_(\w+)ELi(\d+)ELi(\d+)EEE")
+
+
+def spirv_operands(image: bytes, opcode: int) -> Iterator[bytes]:
+    at = 20
+    while at < len(image):
+        found, words = struct.unpack_from("<HH", image, at)
+        if found == opcode:
+            yield image[at + 4 : at + 4 * words]
+        at += 4 * max(words, 1)
+
+
+def compile_for_intel(image: Path, ocloc: str, registers: int, cache: Path) -> str:
+    """The .ze_info of an image, compiled with the options that the SYCL run-time gives it."""
+    options = "-ze-fp32-correctly-rounded-divide-sqrt"
+    if registers == 256:
+        options += " -ze-opt-large-register-file"
+    flags = ["-q", "-spirv_input", "-device", INTEL_TARGET, "-options", options]
+    kept = cache / hashlib.sha256(repr(flags).encode() + image.read_bytes()).hexdigest()
+    if not kept.exists():
+        output = ["-out_dir", str(image.parent), "-output", f"{image.name}_", "-output_no_suffix"]
+        run(ocloc, "compile", "-file", image, *flags, *output)
+        binary = Path(f"{image}_.bin").read_bytes()
+        with tempfile.NamedTemporaryFile(dir=cache, delete=False) as partial:
+            partial.write(elf_section(binary, ".ze_info"))
+        os.replace(partial.name, kept)
+    return kept.read_text()
+
+
+def read_intel_image(image: Path, ocloc: str, cache: Path) -> Usage:
+    spirv = image.read_bytes()
+    if spirv[:4] != struct.pack("<I", SPIRV_MAGIC):
+        raise AuditError("the plug-in holds an image that is not SPIR-V")
+    names = [op[8:].split(b"\0")[0].decode() for op in spirv_operands(spirv, SPIRV_ENTRY_POINT)]
+    match = SYCL_KERNEL.fullmatch(names[0]) if len(names) == 1 else None
+    if not match:
+        raise AuditError(f"an image should hold one kernel of a module, but has {names}")
+    kernel, lanes, registers = f"{match[1]}/{match[2]}", int(match[3]), int(match[4])
+
+    capabilities = {int.from_bytes(op, "little") for op in spirv_operands(spirv, SPIRV_CAPABILITY)}
+    if forbidden := [name for number, name in SPIRV_FORBIDDEN.items() if number in capabilities]:
+        return Usage(kernel, INTEL_TARGET, lanes, forbidden=" and ".join(forbidden))
+
+    info = compile_for_intel(image, ocloc, registers, cache)
+
+    def values(key: str) -> list[int]:
+        return [int(text) for text in re.findall(rf"^\s+{key}:\s+(\d+)$", info, re.MULTILINE)]
+
+    if values("simd_size")[:1] != [lanes] or values("grf_count")[:1] != [registers]:
+        raise AuditError(f"{kernel} did not get its {lanes} lanes and {registers} registers")
+    private, spill = sum(values("private_size")), sum(values("spill_size"))
+    if not private + spill and "per_thread_memory_buffers" in info:
+        raise AuditError(f"{kernel} has scratch memory of a kind that this audit does not know")
+    return Usage(kernel, INTEL_TARGET, lanes, private, spill)
+
+
+def read_intel(build: Path, plugin_name: str = SYCL_PLUGIN) -> list[Usage]:
+    plugin = build / plugin_name
+    if not plugin.exists():
+        return []
+    ocloc = find_tool("ocloc", "ocloc")
+    version = run(ocloc, "--version").strip()
+    print(f"intel: ocloc {version}")
+    cache = build / "audit-cache" / hashlib.sha256(version.encode()).hexdigest()[:16]
+    cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        extract = find_tool("clang-offload-extract", "sycl", "bin/compiler")
+        run(extract, "-q", f"--stem={folder}/image", plugin)
+        images = list(Path(folder).iterdir())
+        if not images:
+            raise AuditError(f"{plugin} holds no kernels")
+        return list(pool.map(lambda image: read_intel_image(image, ocloc, cache), images))
+
+
+def ask_intel_driver(build: Path, device: int) -> list[Usage]:
+    """The same figures from the driver of a real GPU."""
+    usages: list[Usage] = []
+
+    def note(module: bytes, name: bytes, lanes: int, private: int, spill: int) -> None:
+        kernel = f"{module.decode()}/{name.decode()}"
+        usages.append(Usage(kernel, f"device {device}", lanes, private, spill))
+
+    text, size = ctypes.c_char_p, ctypes.c_size_t
+    callback = ctypes.CFUNCTYPE(None, text, text, ctypes.c_int, size, size)(note)
+    error = ctypes.create_string_buffer(1024)
+    plugin = ctypes.CDLL(str((build / SYCL_PLUGIN).resolve()))
+    if plugin.fv_sycl_list_scratch(device, callback, error) < 0:
+        raise AuditError(error.value.decode(errors="replace"))
+    return usages
+
+
+# Each gives nothing if the build lacks that vendor's back end.
+READERS: dict[str, Callable[[Path], list[Usage]]] = {"intel": read_intel}
+
+
+def read_ratchet(path: Path, vendor: str) -> dict[str, int]:
+    allowed = {}
+    for line in path.read_text().splitlines():
+        words = line.partition("#")[0].split()
+        if words and (len(words) != 3 or words[0] not in READERS or not words[2].isdecimal()):
+            raise AuditError(f"{path}: expected VENDOR MODULE/KERNEL BYTES, not {line!r}")
+        if words and words[0] == vendor:
+            allowed[words[1]] = int(words[2])
+    return allowed
+
+
+def fault_of(usage: Usage, allowed: dict[str, int]) -> str:
+    if usage.forbidden:
+        return f"uses {usage.forbidden}"
+    if kind := PROBES.get(usage.kernel):
+        return "" if getattr(usage, kind) else f"is a probe, but has no {kind} bytes"
+    if usage.private + usage.spill <= allowed.get(usage.kernel, 0):
+        return ""
+    sizes = {"private memory": usage.private, "spilled registers": usage.spill}
+    return "uses " + " and ".join(f"{size} bytes of {kind}" for kind, size in sizes.items() if size)
+
+
+def slack_in(allowed: dict[str, int], usages: list[Usage]) -> Iterator[str]:
+    for kernel, limit in allowed.items():
+        needed = max((u.private + u.spill for u in usages if u.kernel == kernel), default=0)
+        if not needed:
+            yield f"{kernel} uses no scratch memory: remove it from the ratchet list"
+        elif needed < limit:
+            yield f"{kernel} now needs {needed} bytes, not {limit}: lower it in the ratchet list"
+
+
+def report(vendor: str, usages: list[Usage], allowed: dict[str, int]) -> list[str]:
+    """Prints a table, and returns the faults."""
+    faults = []
+    print(f"{vendor + ' kernel':44} {'target':9} lanes  private    spill")
+    for usage in sorted(usages):
+        fault = fault_of(usage, allowed)
+        remark = "probe" if usage.kernel in PROBES else "ratchet" if usage.kernel in allowed else ""
+        figures = f"{usage.lanes:5} {usage.private:8} {usage.spill:8}"
+        row = f"{usage.kernel:44} {usage.target:9} {figures}"
+        print(f"{row}  {'FAIL' if fault else remark}".rstrip())
+        if fault:
+            faults.append(f"{usage.kernel} ({usage.target}, {usage.lanes} lanes) {fault}")
+    return faults
+
+
+def audit(args: argparse.Namespace) -> list[str]:
+    if args.device is not None:
+        usages = ask_intel_driver(args.build, args.device)
+        return report("intel", usages, read_ratchet(args.ratchet, "intel"))
+
+    readers = READERS
+    if args.sycl_plugin:
+        readers = {"intel": lambda build: read_intel(build, args.sycl_plugin)}
+    faults, audited = [], False
+    for vendor, reader in readers.items():
+        allowed = read_ratchet(args.ratchet, vendor)
+        if usages := reader(args.build):
+            faults += [*report(vendor, usages, allowed), *slack_in(allowed, usages)]
+            audited = True
+        else:
+            print(f"{vendor}: this build has no kernels for it")
+    if not audited:
+        raise AuditError(f"there is nothing to audit in {args.build}")
+    return faults
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("--device", type=int, help="ask the driver of this SYCL device instead")
+    parser.add_argument("--ratchet", type=Path, default=TOOLS / "audit-ratchet.txt")
+    parser.add_argument("--sycl-plugin", help="audit only this plug-in of the build folder")
+    try:
+        faults = audit(parser.parse_args())
+    except (AuditError, OSError) as error:
+        print(f"audit: {error}", file=sys.stderr)
+        return 2
+    sys.stdout.flush()
+    for fault in faults:
+        print(f"audit: {fault}", file=sys.stderr)
+    if not faults:
+        print("audit: passed")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
