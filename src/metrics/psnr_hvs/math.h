@@ -47,8 +47,8 @@ INLINE float hvs_texture(int top_left, int top_right, int bottom_left, int botto
 {
     /* The terms wrap, but the result is below 2^32. */
     const float within =
-        (float)(16 * squares - (uint32_t)(top_left * top_left) - (uint32_t)(top_right * top_right) -
-                (uint32_t)(bottom_left * bottom_left) - (uint32_t)(bottom_right * bottom_right));
+        (float)(16 * squares - (uint32_t)top_left * top_left - (uint32_t)top_right * top_right -
+                (uint32_t)bottom_left * bottom_left - (uint32_t)bottom_right * bottom_right);
     const float down = (float)(top_left + top_right - bottom_left - bottom_right);
     const float across = (float)(top_left - top_right + bottom_left - bottom_right);
     const float diagonal = (float)(top_left - top_right - bottom_left + bottom_right);
