@@ -20,6 +20,13 @@ static inline const void *plane_row(const Plane *plane, int y)
     return plane->data + y * plane->stride;
 }
 
+/* Asks for the memory `offset` bytes from `near`, which may be outside the plane. */
+static inline void prefetch_at(const void *near, ptrdiff_t offset)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the object */
+    __builtin_prefetch((const void *)((uintptr_t)near + (uintptr_t)offset), 0, 2);
+}
+
 /* For templates, where `wide` is a constant: sample x of a row. */
 static inline int sample_at(const void *row, int x, bool wide)
 {

@@ -8,6 +8,14 @@ STATIC_ASSERT(2 * REAL_LANES + ADM_TAPS <= FADM_ROW_SLACK, "the last vector stay
 
 typedef enum Input { INPUT_8BIT, INPUT_16BIT, INPUT_BAND } Input;
 
+/* The next call's two new rows, whose parts are too short for the hardware to catch on. */
+ALWAYS_INLINE void prefetch_below(const void *const rows[ADM_TAPS], int offset)
+{
+    const ptrdiff_t stride = (const uint8_t *)rows[2] - (const uint8_t *)rows[1];
+    prefetch_at(rows[3], stride + offset);
+    prefetch_at(rows[3], 2 * stride + offset);
+}
+
 ALWAYS_INLINE void filter_columns(const FadmScale *scale, const void *const input[ADM_TAPS],
                                   float *low, float *high, Input kind)
 {
@@ -18,6 +26,9 @@ ALWAYS_INLINE void filter_columns(const FadmScale *scale, const void *const inpu
 
     for (int start = span.first; start < span.end; start += REAL_LANES) {
         const int x = kind == INPUT_BAND ? start : imin(start, span.end - REAL_LANES);
+        if (kind != INPUT_BAND && REAL_LANES > 1)
+            prefetch_below(rows, kind == INPUT_16BIT ? 2 * x : x);
+
         Real taps[ADM_TAPS];
         UNROLL
         for (int i = 0; i < ADM_TAPS; i++) {

@@ -20,6 +20,7 @@ ALWAYS_INLINE HvsValue hvs_lift(HvsValue v, int factor)
 
 enum { HALVES = 2, GROUPS = VEC_BYTES / 16 };
 typedef HvsValue Blocks[HVS_SIDE][HVS_SIDE];
+typedef uint16_t HvsSum __attribute__((vector_size(VEC_BYTES)));
 typedef uint32_t Words __attribute__((vector_size(VEC_BYTES)));
 
 STATIC_ASSERT(HVS_RUN % LANES16 == 0, "a run is whole batches");
@@ -83,33 +84,27 @@ ALWAYS_INLINE void load_row(const uint8_t *row, HvsValue columns[HVS_SIDE], bool
     }
 }
 
-/* `left` is how many blocks the plane has from x on. The loads reach a little past the batch's last
- * block, so unless another follows, they go through a copy. */
-ALWAYS_INLINE void load_blocks(const Plane *plane, int x, int left, Blocks blocks, bool wide)
+/* `left` is how many blocks the plane has from there. The loads reach a little past the batch's
+ * last block, so unless another follows, they go through a copy. */
+ALWAYS_INLINE void load_blocks(Plane corner, int left, Blocks blocks, bool wide)
 {
-    const int size = 1 + wide;
-    const uint8_t *first = plane->data + x * size;
-    ptrdiff_t stride = plane->stride;
     _Alignas(VEC_BYTES) uint8_t copy[HVS_SIDE][HVS_SIDE * VEC_BYTES];
-
     if (left <= LANES16) {
         memset(copy, 0, sizeof(copy));
         for (int i = 0; i < HVS_SIDE; i++)
-            memcpy(copy[i], first + i * stride, (left * HVS_STEP + 1) * size);
-        first = copy[0];
-        stride = sizeof(copy[0]);
+            memcpy(copy[i], plane_row(&corner, i), (left * HVS_STEP + 1) << wide);
+        corner = (Plane){copy[0], sizeof(copy[0])};
     }
     for (int i = 0; i < HVS_SIDE; i++)
-        load_row(first + i * stride, blocks[i], wide);
+        load_row(plane_row(&corner, i), blocks[i], wide);
 }
 
-/* The quadrants' sums are unsigned. */
-ALWAYS_INLINE VecF texture(HvsValue quadrant[2][2], Words squares, int high)
+ALWAYS_INLINE VecF texture(HvsSum quadrant[2][2], Words squares, int high)
 {
     Words sum[4], spread = 16 * squares;
     UNROLL
     for (int q = 0; q < 4; q++) {
-        sum[q] = (Words)interleave(quadrant[q / 2][q % 2], (HvsValue){0}, high);
+        sum[q] = (Words)interleave((HvsValue)quadrant[q / 2][q % 2], (HvsValue){0}, high);
         spread -= sum[q] * sum[q];
     }
     const VecF within = to_float(spread >> 16) * 65536.0f + to_float(spread & 0xffff);
@@ -120,17 +115,22 @@ ALWAYS_INLINE VecF texture(HvsValue quadrant[2][2], Words squares, int high)
     return 63.0f / 15 * within / V(max_ps)(whole, V(set1_ps)(1));
 }
 
-ALWAYS_INLINE void transform_columns(Blocks blocks, VecF textures[HALVES])
+/* Meanwhile asks for the samples below, a row for each column, so that no burst of requests stalls.
+ */
+ALWAYS_INLINE void transform_columns(Blocks blocks, VecF textures[HALVES], Plane corner, int bytes)
 {
-    HvsValue quadrant[2][2] = {0};
+    HvsSum quadrant[2][2] = {0};
     Words squares[HALVES] = {0};
     UNROLL
     for (int j = 0; j < HVS_SIDE; j++) {
+        for (int x = 0; j > 0 && x < bytes; x += CACHE_LINE)
+            prefetch_at(corner.data, (HVS_STEP + j) * corner.stride + x);
+
         HvsValue column[HVS_SIDE];
         UNROLL
         for (int i = 0; i < HVS_SIDE; i++) {
             column[i] = blocks[i][j];
-            quadrant[i / 4][j / 4] += column[i];
+            quadrant[i / 4][j / 4] += (HvsSum)column[i];
         }
         UNROLL
         for (int i = 0; i < HVS_SIDE; i++)
@@ -160,10 +160,11 @@ ALWAYS_INLINE VecF energy(Blocks blocks, const HvsTables *tables, int high)
 }
 
 /* In place. Raises `strongest` to the blocks' texture times energy. */
-NOINLINE void transform(Blocks blocks, const HvsTables *tables, VecF strongest[HALVES])
+ALWAYS_INLINE void transform(Blocks blocks, const HvsTables *tables, VecF strongest[HALVES],
+                             Plane corner, int bytes)
 {
     VecF textures[HALVES];
-    transform_columns(blocks, textures);
+    transform_columns(blocks, textures, corner, bytes);
     for (int i = 0; i < HVS_SIDE; i++)
         hvs_dct(blocks[i]);
     UNROLL
@@ -220,9 +221,10 @@ ALWAYS_INLINE uint32_t weigh_run(const HvsRun *run, float base, HvsTerms *terms,
         VecF strongest[HALVES] = {0};
         uint32_t steps[LANES16];
         for (Side side = SIDE_REF; side <= SIDE_DIS; side++) {
-            load_blocks(&run->side[side], first * HVS_STEP, run->blocks + run->beyond - first,
-                        blocks[side], wide);
-            transform(blocks[side], run->tables, strongest);
+            const Plane corner = {run->side[side].data + (first * HVS_STEP << wide),
+                                  run->side[side].stride};
+            load_blocks(corner, run->blocks + run->beyond - first, blocks[side], wide);
+            transform(blocks[side], run->tables, strongest, corner, LANES16 * HVS_STEP << wide);
         }
         weigh(blocks[SIDE_REF], blocks[SIDE_DIS], strongest, run->tables, base, terms, first,
               steps);
