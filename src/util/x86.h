@@ -54,15 +54,6 @@ ALWAYS_INLINE Vec v_load_samples(const void *row, int x, bool wide)
                 : V(cvtepu8_epi16)(v_load_half((const uint8_t *)row + x));
 }
 
-/* LANES32 samples, in 32-bit lanes. */
-ALWAYS_INLINE Vec v_load_samples32(const void *row, int x, bool wide)
-{
-    if (wide)
-        return V(cvtepu16_epi32)(v_load_half((const uint16_t *)row + x));
-    const __m128i *bytes = (const __m128i *)((const uint8_t *)row + x);
-    return V(cvtepu8_epi32)(VEC_BYTES == 64 ? _mm_loadu_si128(bytes) : _mm_loadl_epi64(bytes));
-}
-
 /* Two 16-bit constants in every 32-bit lane, for v_madd(). */
 ALWAYS_INLINE Vec v_pair(int low, int high)
 {

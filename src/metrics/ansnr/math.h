@@ -1,5 +1,4 @@
-/* ANSNR's filters, in exact integers. For vectors, the includer defines ANSNR_VECTORS and
- * AnsnrValue.
+/* ANSNR's filters, in exact integers.
  *
  * The reference's kernel is 1 2 1 on both axes. The distorted picture's does not separate, but its
  * five columns are of three kinds, so each column of samples is weighted in three ways. */
@@ -7,10 +6,7 @@
 #define FV_METRICS_ANSNR_MATH_H
 
 #include "metrics/adm/geometry.h"
-
-#ifndef ANSNR_VECTORS
-typedef int AnsnrValue;
-#endif
+#include "metrics/real.h"
 
 enum { ANSNR_RADIUS = 2, ANSNR_TAPS = 5, ANSNR_REF_GAIN = 16, ANSNR_DIS_GAIN = 571 };
 
@@ -29,10 +25,9 @@ typedef struct AnsnrTotals {
 } AnsnrTotals;
 
 /* From three samples of the reference and five of the distorted picture. */
-INLINE void ansnr_column(PRIVATE const AnsnrValue *ref, PRIVATE const AnsnrValue *dis,
-                         PRIVATE AnsnrValue *kinds)
+INLINE void ansnr_column(PRIVATE const Whole *ref, PRIVATE const Whole *dis, PRIVATE Whole *kinds)
 {
-    const AnsnrValue outer = dis[0] + dis[4], inner = dis[1] + dis[3];
+    const Whole outer = dis[0] + dis[4], inner = dis[1] + dis[3];
     kinds[ANSNR_REF] = ref[0] + 2 * ref[1] + ref[2];
     kinds[ANSNR_CENTRE] = 12 * outer + 52 * inner + 127 * dis[2];
     kinds[ANSNR_INNER] = 7 * outer + 31 * inner + 52 * dis[2];
@@ -45,10 +40,10 @@ INLINE int ansnr_kind_at(int tap)
 }
 
 /* From three columns of kind ANSNR_REF, and five of the kinds above. `middle` is mid-grey. */
-INLINE void ansnr_position(PRIVATE const AnsnrValue *ref, PRIVATE const AnsnrValue *dis, int middle,
-                           PRIVATE AnsnrValue *signal, PRIVATE AnsnrValue *noise)
+INLINE void ansnr_position(PRIVATE const Whole *ref, PRIVATE const Whole *dis, int middle,
+                           PRIVATE Whole *signal, PRIVATE Whole *noise)
 {
-    const AnsnrValue smooth = ref[0] + 2 * ref[1] + ref[2];
+    const Whole smooth = ref[0] + 2 * ref[1] + ref[2];
     *signal = smooth - (int)ANSNR_REF_GAIN * middle;
     *noise = (int)ANSNR_DIS_GAIN * smooth -
              (int)ANSNR_REF_GAIN * (dis[0] + dis[1] + dis[2] + dis[3] + dis[4]);

@@ -1,26 +1,27 @@
-/* The row functions, for an AnsnrValue of any width. The includer defines VALUE_LANES,
- * load_samples(), Squares, add_square() and merge_squares(). */
+/* The row functions, for a Whole of any width. The includer defines Squares, add_square() and
+ * merge_squares(). */
+#include "metrics/real_rows.h"
 
-ALWAYS_INLINE AnsnrValue load_value(const int32_t *from)
+ALWAYS_INLINE Whole load_value(const int32_t *from)
 {
-    AnsnrValue value;
+    Whole value;
     memcpy(&value, from, sizeof(value));
     return value;
 }
 
 ALWAYS_INLINE int weigh_columns_of(AnsnrRow row, int x, int width, bool wide)
 {
-    for (; x + VALUE_LANES <= width; x += VALUE_LANES) {
-        AnsnrValue ref[ANSNR_TAPS], dis[ANSNR_TAPS], kinds[ANSNR_KINDS];
+    for (; x + REAL_LANES <= width; x += REAL_LANES) {
+        Whole ref[ANSNR_TAPS], dis[ANSNR_TAPS], kinds[ANSNR_KINDS];
         UNROLL
         for (int i = 0; i < ANSNR_TAPS; i++) {
-            ref[i] = load_samples(row.ref[i], x, wide);
-            dis[i] = load_samples(row.dis[i], x, wide);
+            ref[i] = whole_load_samples(row.ref[i], x, wide);
+            dis[i] = whole_load_samples(row.dis[i], x, wide);
         }
         ansnr_column(ref + 1, dis, kinds);
         UNROLL
         for (int kind = 0; kind < ANSNR_KINDS; kind++)
-            memcpy(row.column[kind] + x, &kinds[kind], sizeof(AnsnrValue));
+            memcpy(row.column[kind] + x, &kinds[kind], sizeof(Whole));
     }
     return x;
 }
@@ -34,8 +35,8 @@ static int weigh_columns(const AnsnrRow *row, int x, int width)
 static int add_squares(const AnsnrRow *row, int x, int width, AnsnrTotals *totals)
 {
     Squares signals = {0}, noises = {0};
-    for (; x + VALUE_LANES <= width; x += VALUE_LANES) {
-        AnsnrValue ref[ANSNR_TAPS], dis[ANSNR_TAPS], signal, noise;
+    for (; x + REAL_LANES <= width; x += REAL_LANES) {
+        Whole ref[ANSNR_TAPS], dis[ANSNR_TAPS], signal, noise;
         UNROLL
         for (int i = 0; i < ANSNR_TAPS; i++) {
             ref[i] = load_value(row->column[ANSNR_REF] + x + i - ANSNR_RADIUS);

@@ -1,12 +1,6 @@
 #include "metrics/ansnr/ansnr.h"
 
-enum { VALUE_LANES = 1 };
 typedef WideSum Squares;
-
-ALWAYS_INLINE int load_samples(const void *row, int x, bool wide)
-{
-    return sample_at(row, x, wide);
-}
 
 ALWAYS_INLINE void add_square(Squares *sum, int value)
 {

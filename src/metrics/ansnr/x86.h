@@ -1,23 +1,12 @@
-/* AnsnrValue as an AVX2 or AVX-512 vector. */
-#include "util/x86.h"
-
-#define ANSNR_VECTORS
-typedef int AnsnrValue __attribute__((vector_size(VEC_BYTES)));
-
+/* Sums of squares for AVX2 and AVX-512. */
+#define REAL_VECTORS
 #include "metrics/ansnr/ansnr.h"
-
-enum { VALUE_LANES = LANES32 };
 
 typedef struct Squares {
     Vec wrapped, high;
 } Squares;
 
-ALWAYS_INLINE AnsnrValue load_samples(const void *row, int x, bool wide)
-{
-    return (AnsnrValue)v_load_samples32(row, x, wide);
-}
-
-ALWAYS_INLINE void add_square(Squares *sum, AnsnrValue value)
+ALWAYS_INLINE void add_square(Squares *sum, Whole value)
 {
     const Vec even = (Vec)value, odd = V(srli_epi64)(even, 32);
     const Vec a = V(mul_epi32)(even, even), b = V(mul_epi32)(odd, odd);

@@ -1,4 +1,5 @@
-#include "metrics/float_adm/x86.h"
+#define REAL_VECTORS
+#include "metrics/float_adm/rows.h"
 
 void fv_fadm_init_avx2(FadmDsp *dsp, int depth)
 {

@@ -1,44 +1,9 @@
-/* Floating-point ADM's arithmetic at one position, for scalar code, vectors and kernels alike. For
- * vectors, the includer defines FADM_VECTORS and its own forms of the first few definitions. */
+/* Floating-point ADM's arithmetic at one position, for scalar code, vectors and kernels alike. */
 #ifndef FV_METRICS_FLOAT_ADM_MATH_H
 #define FV_METRICS_FLOAT_ADM_MATH_H
 
 #include "metrics/float_adm/geometry.h"
-
-#ifndef FADM_VECTORS
-typedef float Real;
-typedef uint32_t RealBits;
-
-INLINE Real real_all(float value)
-{
-    return value;
-}
-
-INLINE RealBits real_bits(Real x)
-{
-    return float_bits(x);
-}
-
-INLINE Real bits_real(RealBits x)
-{
-    return bits_float(x);
-}
-
-INLINE Real real_min(Real a, Real b)
-{
-    return a < b ? a : b;
-}
-
-INLINE Real real_max(Real a, Real b)
-{
-    return a > b ? a : b;
-}
-
-INLINE Real real_if_at_least(Real a, Real b, Real then, Real otherwise)
-{
-    return a >= b ? then : otherwise;
-}
-#endif
+#include "metrics/real.h"
 
 typedef struct FadmBands {
     Real band[ADM_BANDS];
@@ -52,7 +17,7 @@ typedef struct FadmPart {
 
 INLINE Real real_abs(Real x)
 {
-    return bits_real(real_bits(x) & 0x7fffffff);
+    return real_from_bits(real_bits(x) & 0x7fffffff);
 }
 
 /* Daubechies 2. The order of the additions is libvmaf's: where two bands are zero but for rounding,
@@ -87,8 +52,8 @@ INLINE Real fadm_gain(FadmBands ref, FadmBands dis, float limit)
     const Real dot = ref_h * dis_h + ref_v * dis_v;
     const Real least = (float)ALIGNED_COS2 / (1 << 24) * (ref_h * ref_h + ref_v * ref_v) *
                        (dis_h * dis_h + dis_v * dis_v);
-    const Real parallel = real_if_at_least(dot * dot, least, real_all(limit), real_all(1));
-    return real_if_at_least(dot, real_all(0), parallel, real_all(1));
+    const Real parallel = real_if_above(least - dot * dot, 0, real_splat(1), real_splat(limit));
+    return real_if_above(-dot, 0, real_splat(1), parallel);
 }
 
 /* The restored detail is the median of 0, the distorted detail and the amplified reference. */
@@ -100,7 +65,7 @@ INLINE void fadm_decouple(FadmBands ref, FadmBands dis, FadmVariant variant,
     for (int b = 0; b < ADM_BANDS; b++) {
         const Real most = ref.band[b] * gain, seen = dis.band[b];
         const Real restored =
-            real_max(real_min(most, seen), real_min(real_max(most, seen), real_all(0)));
+            real_max(real_min(most, seen), real_min(real_max(most, seen), real_splat(0)));
         parts[PART_RESTORED].signal.band[b] = real_abs(variant.weight[b] * restored);
         parts[PART_ADDITIVE].signal.band[b] = real_abs(variant.weight[b] * (seen - restored));
     }
@@ -121,10 +86,10 @@ INLINE Real fadm_mask(PRIVATE const Real *box, float masking)
 /* For a normal x > 0: the exponent, plus a series for a significand between 0.707 and 1.414. */
 INLINE Real fadm_log2(Real x)
 {
-    const uint32_t root_half = 0x3f3504f3, one = 0x3f800000, two_to_23 = 0x4b000000;
-    const RealBits shifted = real_bits(x) + (one - root_half);
-    const Real exponent = bits_real(shifted >> 23 | two_to_23) - (8388608.0f + 127);
-    const Real significand = bits_real((shifted & 0x7fffff) + root_half);
+    const int root_half = 0x3f3504f3, one = 0x3f800000;
+    const Whole shifted = real_bits(x) + (one - root_half);
+    const Real exponent = real_from_whole((shifted >> 23) - 127);
+    const Real significand = real_from_bits((shifted & 0x7fffff) + root_half);
     const Real s = (significand - 1.0f) / (significand + 1.0f), s2 = s * s;
     return exponent +
            s * (2.88539008f + s2 * (0.961796694f +
@@ -137,7 +102,7 @@ INLINE Real fadm_exp2(Real x)
     const Real whole = x + 12582912.0f, f = (x - (whole - 12582912.0f)) * 0.693147181f;
     const Real tail = 1.0f / 24 + f * (1.0f / 120 + f * (1.0f / 720 + f * (1.0f / 5040)));
     return (1.0f + f * (1.0f + f * (0.5f + f * (1.0f / 6 + f * tail)))) *
-           bits_real((real_bits(whole) + 127) << 23);
+           real_from_bits(((real_bits(whole) + 127) & 0xff) << 23);
 }
 
 /* x^power for x >= 0. Squaring the root lets the result underflow and overflow by itself. */
@@ -146,13 +111,13 @@ INLINE Real fadm_power(Real x, float power)
     if (power == 3)
         return x * x * x;
     const Real exponent = fadm_log2(x) * (0.5f * power);
-    const Real root = fadm_exp2(real_min(real_max(exponent, real_all(-100)), real_all(100)));
-    return real_if_at_least(x, real_all(1.17549435e-38f), root * root, real_all(0));
+    const Real root = fadm_exp2(real_min(real_max(exponent, real_splat(-100)), real_splat(100)));
+    return real_if_above(x, 1.17549435e-38f, root * root, real_splat(0));
 }
 
 INLINE Real fadm_masked_term(Real signal, Real mask, float power)
 {
-    return fadm_power(real_max(signal - mask, real_all(0)), power);
+    return fadm_power(real_max(signal - mask, real_splat(0)), power);
 }
 
 INLINE Real fadm_reference_term(Real coefficient, float weight, float power)

@@ -1,9 +1,9 @@
-/* The row functions, for a Real of any width. The includer defines REAL_LANES, real_load(),
- * real_store(), real_load_samples() and real_load_pairs(). */
+/* The row functions, for a Real of any width. */
 #include "metrics/float_adm/float_adm.h"
 #include "metrics/float_adm/math.h"
+#include "metrics/real_rows.h"
 
-STATIC_ASSERT(REAL_LANES <= (int)ADM_MIN_SIDE, "a vector fits in any row of samples");
+STATIC_ASSERT((int)REAL_LANES <= (int)ADM_MIN_SIDE, "a vector fits in any row of samples");
 STATIC_ASSERT(2 * REAL_LANES + ADM_TAPS <= FADM_ROW_SLACK, "the last vector stays in the slack");
 
 typedef enum Input { INPUT_8BIT, INPUT_16BIT, INPUT_BAND } Input;
@@ -35,9 +35,9 @@ ALWAYS_INLINE void filter_columns(const FadmScale *scale, const void *const inpu
             if (kind == INPUT_BAND)
                 taps[i] = real_load((const float *)rows[i] + x);
             else if (kind == INPUT_16BIT)
-                taps[i] = real_load_samples(rows[i], x, centre, true) * unit;
+                taps[i] = real_from_whole(whole_load_samples(rows[i], x, true) - centre) * unit;
             else
-                taps[i] = real_load_samples(rows[i], x, centre, false);
+                taps[i] = real_from_whole(whole_load_samples(rows[i], x, false) - centre);
         }
         real_store(low + x, fadm_low_pass(taps));
         real_store(high + x, fadm_high_pass(taps));
@@ -64,8 +64,9 @@ static void filter_band(const FadmScale *scale, const void *const input[ADM_TAPS
 
 ALWAYS_INLINE void load_taps(const float *row, int x, Real taps[ADM_TAPS])
 {
-    real_load_pairs(row + 2 * x - 1, &taps[0], &taps[1]);
-    real_load_pairs(row + 2 * x + 1, &taps[2], &taps[3]);
+    UNROLL
+    for (int i = 0; i < ADM_TAPS; i++)
+        taps[i] = real_load_alternate(row + 2 * x - 1 + i / 2 * 2, i % 2);
 }
 
 ALWAYS_INLINE FadmBands load_bands(FadmRows rows, int x)
@@ -168,7 +169,7 @@ static void drain(float *from, float *into, int count)
 {
     for (int x = 0; x < count; x += REAL_LANES) {
         add_to(into + x, real_load(from + x));
-        real_store(from + x, real_all(0));
+        real_store(from + x, real_splat(0));
     }
 }
 
