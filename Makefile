@@ -1,12 +1,15 @@
 # Meson does the work. Variables: MODELS (a folder of official models), REF, DIS and ARGS (run),
-# PEER (bench), WERROR=true, and MESON_FLAGS for anything else.
+# PEER (bench), PREFIX and DESTDIR (install), WERROR=true, and MESON_FLAGS for anything else.
 PYTHON ?= /usr/bin/python3
 WERROR ?= false
-COMMON = -Dwerror=$(WERROR) -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))' $(MESON_FLAGS)
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
+INSTALL_TAGS = runtime,devel,man,doc
+COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))' $(MESON_FLAGS)
 SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dcuda=disabled
 PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
 
-.PHONY: all run test test-full test-builds lint bench clean
+.PHONY: all run test test-full test-builds lint bench install dist deb clean
 MAKEFLAGS += --no-print-directory
 
 all:
@@ -26,7 +29,7 @@ else
 endif
 
 test-builds:
-	@tools/setup build test
+	@tools/setup build test package
 	@tools/configure build $(COMMON) -Dtests=true
 	@tools/configure build-sanitize $(COMMON) -Dtests=true $(SANITIZE)
 	@ninja -C build
@@ -44,6 +47,20 @@ lint: test-builds
 
 bench: all
 	$(PYTHON) bench/bench.py $(if $(PEER),--peer '$(PEER)') $(ARGS)
+
+install: all
+	DESTDIR='$(DESTDIR)' meson install -C build --no-rebuild --quiet --tags $(INSTALL_TAGS)
+
+dist:
+	@mkdir -p build
+	@git archive --prefix=fovea-$(VERSION)/ -o build/fovea-$(VERSION).tar.gz HEAD
+	@echo build/fovea-$(VERSION).tar.gz
+
+deb:
+	@tools/setup build package
+	@tools/configure build-deb $(COMMON:--prefix=%=--prefix=/usr)
+	@ninja -C build-deb
+	@packaging/deb build-deb $(INSTALL_TAGS) build-deb
 
 clean:
 	rm -rf build build-*/

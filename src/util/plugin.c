@@ -38,14 +38,25 @@ static bool is_in(const char *folder, const char *file, char path[PATH_MAX])
     return fv_format(path, PATH_MAX, "%s/%s", folder, file) < PATH_MAX && access(path, F_OK) == 0;
 }
 
+/* Beside this code, or where an install that was moved as a whole has it. */
+static bool is_near(const char *file, char path[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    if (!find_own_folder(folder))
+        return false;
+    if (is_in(folder, file, path))
+        return true;
+    fv_append(folder, sizeof(folder), "/%s", FV_LIBDIR_FROM_BINDIR);
+    return is_in(folder, file, path);
+}
+
 void *fv_plugin_symbol(const char *file, const char *variable, const char *symbol,
                        FoveaError *error)
 {
-    char folder[PATH_MAX], found[PATH_MAX];
+    char found[PATH_MAX];
     const char *path = getenv(variable);
     if (!path || !*path) {
-        if (!(find_own_folder(folder) && is_in(folder, file, found)) &&
-            !is_in(FV_LIBDIR, file, found)) {
+        if (!is_near(file, found) && !is_in(FV_LIBDIR, file, found)) {
             fv_set_error(error, "%s is neither beside Fovea nor in %s; set %s to its path", file,
                          FV_LIBDIR, variable);
             return NULL;
