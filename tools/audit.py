@@ -168,8 +168,38 @@ def ask_intel_driver(build: Path, device: int) -> list[Usage]:
     return usages
 
 
+# AMD: the metadata of the code objects that the library embeds.
+
+
+def read_amd_object(path: Path) -> Iterator[Usage]:
+    """The file is named MODULE.TARGET.hsaco."""
+    readelf = shutil.which("llvm-readelf-19") or shutil.which("llvm-readelf")
+    if not readelf:
+        raise AuditError("llvm-readelf is missing; `tools/setup test` installs it")
+    module, target, _ = path.name.split(".")
+    kernels = re.split(r"^  - (?=\.)", run(readelf, "--notes", path), flags=re.MULTILINE)[1:]
+    if not kernels:
+        raise AuditError(f"{path} holds no kernels")
+    for text in kernels:
+        field = dict(re.findall(r"^    \.(\w+): +(\S+)$", text, re.MULTILINE))
+        scratch = int(field["private_segment_fixed_size"])
+        # A register may also be spilled to another kind of register, which takes no memory.
+        spill = min(scratch, 4 * int(field["vgpr_spill_count"]))
+        kernel = f"{module}/{field['name'].removeprefix('fv_')}"
+        yield Usage(kernel, target, int(field["wavefront_size"]), scratch - spill, spill)
+
+
+def read_amd(build: Path) -> list[Usage]:
+    listing = build / "src/device/hip/images.h"
+    if "X(hip)" not in (build / "config.h").read_text():
+        return []
+    images = re.findall(r'X\("([^"]+)", \d+, fv_hip_(\w+)_gfx', listing.read_text())
+    paths = [listing.with_name(f"{module}.{target}.hsaco") for target, module in images]
+    return [usage for path in paths for usage in read_amd_object(path)]
+
+
 # Each gives nothing if the build lacks that vendor's back end.
-READERS: dict[str, Callable[[Path], list[Usage]]] = {"intel": read_intel}
+READERS: dict[str, Callable[[Path], list[Usage]]] = {"intel": read_intel, "amd": read_amd}
 
 
 def read_ratchet(path: Path, vendor: str) -> dict[str, int]:
@@ -226,6 +256,8 @@ def audit(args: argparse.Namespace) -> list[str]:
     readers = READERS
     if args.sycl_plugin:
         readers = {"intel": lambda build: read_intel(build, args.sycl_plugin)}
+    if args.amd_object:
+        readers = {"amd": lambda build: list(read_amd_object(build / args.amd_object))}
     faults, audited = [], False
     for vendor, reader in readers.items():
         allowed = read_ratchet(args.ratchet, vendor)
@@ -245,6 +277,7 @@ def main() -> int:
     parser.add_argument("--device", type=int, help="ask the driver of this SYCL device instead")
     parser.add_argument("--ratchet", type=Path, default=TOOLS / "audit-ratchet.txt")
     parser.add_argument("--sycl-plugin", help="audit only this plug-in of the build folder")
+    parser.add_argument("--amd-object", help="audit only this code object of the build folder")
     try:
         faults = audit(parser.parse_args())
     except (AuditError, OSError) as error:

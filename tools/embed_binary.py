@@ -11,9 +11,10 @@ def main() -> None:
     parser.add_argument("symbol")
     parser.add_argument("input", type=Path)
     parser.add_argument("output", type=Path)
+    parser.add_argument("--text", action="store_true", help="end with a zero byte")
     args = parser.parse_args()
 
-    data = args.input.read_bytes()
+    data = args.input.read_bytes() + (b"\0" if args.text else b"")
     lines = [f"_Alignas(64) const unsigned char {args.symbol}[] = {{"]
     for start in range(0, len(data), BYTES_PER_LINE):
         lines.append("".join(f"{byte}," for byte in data[start : start + BYTES_PER_LINE]))

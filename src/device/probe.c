@@ -41,12 +41,13 @@ static uint32_t random_float(uint64_t *state, uint32_t least, uint32_t span)
     return (bits & 0x807fffffu) | (least + (bits >> 23 & 0xff) % span) << 23;
 }
 
-static void choose_operands(ProbeOperands *operands)
+static void choose_operands(ProbeOperands *operands, bool denormals)
 {
     uint64_t state = 1;
     for (int i = 0; i < OPERANDS; i++) {
         /* Every other set has denormal operands or results. */
-        const uint32_t least = i % 2 ? 0 : 124, span = i % 2 ? 2 : 12;
+        const bool tiny = denormals && i % 2;
+        const uint32_t least = tiny ? 0 : 124, span = tiny ? 2 : 12;
         operands[i].a = random_float(&state, least, span);
         operands[i].b = random_float(&state, 124, 8);
         operands[i].c = random_float(&state, least, span);
@@ -114,7 +115,7 @@ FoveaStatus fv_device_probe(Device *device, FoveaError *error)
     Probe *host = calloc(1, sizeof(*host));
     if (!host)
         return fv_no_memory(error);
-    choose_operands(host->operands);
+    choose_operands(host->operands, !device->backend->flushes_denormals);
 
     void *remote;
     FoveaStatus status =

@@ -1,7 +1,9 @@
 /* Every primitive of the dialect, on a device, against arithmetic that shares no code with it. */
+#include <float.h>
 #include <math.h>
 
 #include "device/dialect.h"
+#include "device/internal.h"
 #include "device/portable_dot.h"
 #include "named_device.h"
 
@@ -77,7 +79,24 @@ static uint32_t expected(ProbeOperation operation, ProbeOperands in)
     return results[operation];
 }
 
-static void check_results(const ProbeOperands *operands, const uint32_t *results)
+static bool is_tiny(double value)
+{
+    return value != 0 && fabs(value) < FLT_MIN;
+}
+
+/* Whether an operation on floats takes or makes a denormal. */
+static bool meets_denormal(int operation, ProbeOperands in)
+{
+    const double x = bits_float(in.a), y = bits_float(in.b), z = bits_float(in.c);
+    if (operation == PROBE_DIVIDE)
+        return is_tiny(x) || is_tiny(y) || is_tiny(x / y);
+    if (operation == PROBE_MULTIPLY_ADD)
+        return is_tiny(x) || is_tiny(y) || is_tiny(z) || is_tiny(x * y) ||
+               is_tiny((double)(float)(x * y) + z);
+    return operation <= PROBE_FLOOR && is_tiny(x);
+}
+
+static void check_results(const ProbeOperands *operands, const uint32_t *results, bool flushes)
 {
     for (int operation = 0; operation < PROBE_OPERATIONS; operation++) {
         for (int i = 0; i < OPERANDS; i++) {
@@ -86,7 +105,7 @@ static void check_results(const ProbeOperands *operands, const uint32_t *results
             /* Hardware differs in which NaN it makes. */
             const bool both_nan =
                 operation <= PROBE_FLOOR && isnan(bits_float(got)) && isnan(bits_float(want));
-            if (got != want && !both_nan)
+            if (got != want && !both_nan && !(flushes && meets_denormal(operation, in)))
                 fail_because("operation %d of %08x, %08x, %08x gives %08x, not %08x", operation,
                              in.a, in.b, in.c, got, want);
         }
@@ -145,7 +164,8 @@ static void check_primitives(const char *settings)
         MUST(fv_runner_load, runner, frame, NULL, NULL);
         MUST(fv_runner_launch, runner, frame, false);
         MUST(fv_runner_wait, runner, frame, &clamped);
-        check_results(operands, fv_runner_totals(runner, frame, results));
+        check_results(operands, fv_runner_totals(runner, frame, results),
+                      device->backend->flushes_denormals);
         check_totals(operands, fv_runner_totals(runner, frame, totals));
     }
     fv_runner_destroy(&runner);

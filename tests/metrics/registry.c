@@ -183,19 +183,23 @@ static void device_equals_scalar(void **state)
     const Samples samples = parse_samples(metric);
     Device *device = open_device();
 
+    /* For runs that repeat the sweep with a mock runtime or another width of sub-group. */
+    const bool brief = getenv("FOVEA_TEST_BRIEF");
+    const int step = brief ? 13 : 1;
+
     int n = 0, accepted = 0;
     for (; n < 2 * samples.count; n++)
         assert_true(compare_device(device, &samples, n, width, height));
     for (int round = 0; round < (is_full_run() ? 4 : 1); round++) {
-        for (int side = least; side <= least + SWEEP_LENGTH; side++) {
+        for (int side = least; side <= least + SWEEP_LENGTH; side += step) {
             accepted += compare_device(device, &samples, n++, side, height);
             accepted += compare_device(device, &samples, n++, width, side);
         }
     }
-    assert_true(accepted > SWEEP_LENGTH);
+    assert_true(accepted > SWEEP_LENGTH / step);
 
     /* Bands of 14 and 15 at each of four scales, where a border starts to be cropped. */
-    for (int scale = 1; scale <= 4; scale++) {
+    for (int scale = 1; scale <= 4 && !brief; scale++) {
         const int below = 14 << scale, above = below + 1;
         if (below >= least) {
             compare_device(device, &samples, n++, below, above);
@@ -203,7 +207,7 @@ static void device_equals_scalar(void **state)
         }
     }
     assert_true(compare_device(device, &samples, 0, imax(256, width), imax(144, height)));
-    assert_true(compare_device(device, &samples, samples.count, 960, 540));
+    assert_true(brief || compare_device(device, &samples, samples.count, 960, 540));
     fv_device_close(&device);
     free_samples(&samples);
 }

@@ -1,5 +1,6 @@
 /* Copies and commands, as work in a stream or as a graph. */
 #include "device/cuda/api.h"
+#include "device/vendor.h"
 
 static CUmemorytype memory_type(Rows rows)
 {
@@ -25,19 +26,6 @@ CUresult fv_cuda_copy(const CudaApi *api, CUstream stream, Rows to, Rows from, s
         .Height = height,
     };
     return api->cuMemcpy2DAsync(&copy, stream);
-}
-
-/* The address of each of an entry point's parameters. */
-typedef struct Parameters {
-    void *list[1 + MAX_LAUNCH_BUFFERS];
-} Parameters;
-
-static Parameters list_parameters(const Dispatch *dispatch)
-{
-    Parameters parameters = {{(void *)dispatch->args}};
-    for (int i = 0; i < MAX_LAUNCH_BUFFERS; i++)
-        parameters.list[1 + i] = (void *)&dispatch->buffers[i];
-    return parameters;
 }
 
 static CUresult submit_one(const CudaApi *api, CUstream stream, const Command *command)

@@ -18,6 +18,11 @@ struct Work {
     int item, group_x, group_y;
 };
 
+DEVICE Work this_work()
+{
+    return {(int)threadIdx.x, (int)blockIdx.x, (int)blockIdx.y};
+}
+
 typedef uint2 u32x2;
 typedef uint4 u32x4;
 typedef float4 f32x4;

@@ -1,5 +1,9 @@
-/* The entry points of the module whose kernels.h is MODULE_HEADER. */
+/* For CUDA and HIP alike: the entry points of the module whose kernels.h is MODULE_HEADER. */
+#ifdef __HIP__
+#include "device/hip/dialect.h"
+#else
 #include "device/cuda/dialect.h"
+#endif
 
 #include MODULE_HEADER
 
@@ -21,7 +25,7 @@ struct AnyPointer {
         fv_##name(const Args args, EACH_BUFFER(buffer_count, PARAMETER))                           \
     {                                                                                              \
         __shared__ __align__(16) Local local;                                                      \
-        const Work w = {(int)threadIdx.x, (int)blockIdx.x, (int)blockIdx.y};                       \
+        const Work w = this_work();                                                                \
         name(w, args, &local, EACH_BUFFER(buffer_count, ARGUMENT));                                \
     }
 

@@ -1,0 +1,59 @@
+"""Runs the build's programs on a mock of a vendor's runtime; see mock/gpu.h."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILDS = [ROOT / name for name in os.environ.get("FOVEA_BUILDS", "build").split() or ["build"]]
+
+
+def has_backend(build, backend):
+    return f"X({backend})" in (build / "config.h").read_text()
+
+
+def need_backend(build, backend):
+    if not has_backend(build, backend):
+        pytest.skip(f"{build.name} has no {backend} back end")
+
+
+def mock_library(build, name):
+    library = build / "tests/device/mock" / f"lib{name}.so"
+    if not library.exists():
+        pytest.skip(f"{build.name} has no mock lib{name}.so")
+    return library
+
+
+def environment(build, backend, folder, rocm=7):
+    """The variables with which a program finds the mock, and no real runtime."""
+    need_backend(build, backend)
+    if backend == "metal":
+        folder = mock_library(build, "Metal").parent
+    else:
+        folder = folder / "runtime"
+        folder.mkdir()
+        (folder / f"libamdhip64.so.{rocm}").symlink_to(mock_library(build, f"rocm{rocm}"))
+        for newer in range(rocm + 1, 8):
+            (folder / f"libamdhip64.so.{newer}").touch()
+    return os.environ | {"LD_LIBRARY_PATH": str(folder), "FOVEA_TEST_BACKEND": backend}
+
+
+def run(command, env):
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=3000)
+
+
+def native_tests(program, prefix=""):
+    names = subprocess.check_output([BUILDS[0] / "tests" / program, "--list"], text=True).split()
+    return [name for name in names if name.startswith(prefix)]
+
+
+def run_native(build, program, name, env):
+    """The short form of a C test, unless this is the full run."""
+    env = env.copy()
+    if env.pop("FOVEA_TEST_FULL", None) is None:
+        env["FOVEA_TEST_BRIEF"] = "1"
+    result = run([build / "tests" / program, name], env)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "SKIPPED" not in result.stdout
