@@ -12,6 +12,12 @@ PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
 .PHONY: all run test test-full test-builds lint bench install dist deb clean
 MAKEFLAGS += --no-print-directory
 
+# HIP_COMPILER is a clang that builds HIP where there is no ROCm. A build folder remembers it.
+COMMON += $(if $(HIP_COMPILER),-Dhip_compiler='$(HIP_COMPILER)')
+test-builds: HIP_COMPILER ?= clang-19
+test-builds: COMMON += -Dmetal=enabled
+SANITIZE += -Dhip=disabled
+
 all:
 	@tools/configure build $(COMMON)
 	@ninja -C build
