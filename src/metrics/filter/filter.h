@@ -59,7 +59,7 @@ typedef struct FilterDsp {
     /* out[x] is the weighted sum from line[step * x] on. `line` may be read up to where
      * out[width] would end, less one. */
     void (*blur_row)(const float *line, const Taps *taps, int step, int width, float *out);
-    /* sum[x] += row_weight * weight[x] * line[index[x]] */
+    /* sum[x] += row_weight * weight[x] * line[index[x]], for a line from take_line(). */
     void (*resample)(const float *line, const int32_t *index, const float *weight, float row_weight,
                      int width, float *sum);
 } FilterDsp;

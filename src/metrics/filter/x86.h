@@ -4,6 +4,8 @@
 /* The vectors that share the loading of a tap. */
 enum { BLOCK_VECTORS = 4, BLOCK = BLOCK_VECTORS * LANES32 };
 
+STATIC_ASSERT((int)BLOCK <= (int)MAX_FILTER_TAPS, "look_up() stays within a line");
+
 ALWAYS_INLINE void convert_row(const void *row, const void *minus, int depth, int width, float *out,
                                int size)
 {
@@ -87,12 +89,38 @@ static void blur_row(const float *line, const Taps *taps, int step, int width, f
         sum_along(line, taps, width, out, 2);
 }
 
+/* line[index[i]] for each lane i. Unless the picture shrinks a lot, they lie within a block from
+ * the first, and permuting that is several times faster than a gather. */
+ALWAYS_INLINE VecF look_up(const float *line, const int32_t *index)
+{
+    const float *block = line + index[0];
+    const Vec at = V(sub_epi32)(v_load(index), V(set1_epi32)(index[0]));
+    const bool scattered = v_any(V_SI(and)(at, V(set1_epi32)(-BLOCK)));
+#if VEC_BYTES == 64
+    if (scattered)
+        return _mm512_i32gather_ps(at, block, sizeof(float));
+    const VecF low = V(permutex2var_ps)(V(loadu_ps)(block), at, V(loadu_ps)(block + 16));
+    const VecF high = V(permutex2var_ps)(V(loadu_ps)(block + 32), at, V(loadu_ps)(block + 48));
+    return V(mask_blend_ps)(V(test_epi32_mask)(at, V(set1_epi32)(32)), low, high);
+#else
+    if (scattered)
+        return _mm256_i32gather_ps(block, at, sizeof(float));
+    VecF from[BLOCK_VECTORS];
+    UNROLL
+    for (int v = 0; v < BLOCK_VECTORS; v++)
+        from[v] = V(permutevar8x32_ps)(V(loadu_ps)(block + v * LANES32), at);
+    const VecF odd = (VecF)V(slli_epi32)(at, 28), high = (VecF)V(slli_epi32)(at, 27);
+    return V(blendv_ps)(V(blendv_ps)(from[0], from[1], odd), V(blendv_ps)(from[2], from[3], odd),
+                        high);
+#endif
+}
+
 static void resample(const float *line, const int32_t *index, const float *weight, float row_weight,
                      int width, float *sum)
 {
     int x = 0;
     for (; x + LANES32 <= width; x += LANES32) {
-        const VecF samples = v_gather_floats(line, v_load(index + x));
+        const VecF samples = look_up(line, index + x);
         const VecF term = row_weight * V(loadu_ps)(weight + x) * samples;
         V(storeu_ps)(sum + x, V(loadu_ps)(sum + x) + term);
     }

@@ -46,15 +46,6 @@ ALWAYS_INLINE VecF v_even_lanes(VecF a, VecF b)
 #endif
 }
 
-ALWAYS_INLINE VecF v_gather_floats(const float *table, Vec index)
-{
-#if VEC_BYTES == 64
-    return _mm512_i32gather_ps(index, table, sizeof(float));
-#else
-    return _mm256_i32gather_ps(table, index, sizeof(float));
-#endif
-}
-
 /* Turns a square of LANES32 vectors, so that a sum along a row needs no sum across lanes. */
 ALWAYS_INLINE void v_transpose(VecF v[LANES32])
 {

@@ -21,23 +21,23 @@ static float reflect(SpeedMatrix *m, int c)
 
     const float length = sqrtf(head * head + tail * tail), entry = head >= 0 ? -length : length;
     const float tau = (entry - head) / entry;
-    float v[SPEED_ROW] = {0}, x[SPEED_ROW] = {0}, dot = 0;
-    v[c + 1] = 1;
+    SpeedVector v = {0}, x = {0};
+    v.at[c + 1] = 1;
     for (int i = c + 2; i < ORDER; i++)
-        v[i] = column[i] / (head - entry);
+        v.at[i] = column[i] / (head - entry);
 
-    /* Whole rows vectorise best; what lands in the finished columns is never read. */
+    /* Whole rows are updated; what lands in the finished columns is never read. */
     for (int j = c + 1; j < ORDER; j++)
-        for (int i = 0; i < SPEED_ROW; i++)
-            x[i] += tau * m->at[j][i] * v[j];
+        for (int i = 0; i < SPEED_QUADS; i++)
+            x.quads[i] += tau * m->quads[j][i] * v.at[j];
+    float dot = 0;
     for (int i = c + 1; i < ORDER; i++)
-        dot += x[i] * v[i];
-    const float gamma = -(tau / 2) * dot;
-    for (int i = 0; i < SPEED_ROW; i++)
-        x[i] = i > c ? x[i] + gamma * v[i] : 0;
+        dot += x.at[i] * v.at[i];
+    for (int i = 0; i < SPEED_QUADS; i++)
+        x.quads[i] += -(tau / 2) * dot * v.quads[i];
     for (int i = c + 1; i < ORDER; i++)
-        for (int j = 0; j < SPEED_ROW; j++)
-            m->at[i][j] -= x[i] * v[j] + v[i] * x[j];
+        for (int j = (c + 1) / 4; j < SPEED_QUADS; j++)
+            m->quads[i][j] -= x.at[i] * v.quads[j] + v.at[i] * x.quads[j];
     return entry;
 }
 

@@ -19,16 +19,24 @@ typedef struct Statistics {
 
 static void find_means(const SpeedState *state, const float *plane, double *mean)
 {
-    enum { PADDED = BLOCK + SPEED_SLACK };
     const int width = state->sizes.width;
-    float sum[BLOCK][PADDED] = {0};
-    for (int y = 0; y + BLOCK <= state->sizes.height; y++)
-        for (int x = 0; x + BLOCK <= width; x++)
-            for (int row = 0; row < BLOCK; row++)
-                for (int column = 0; column < PADDED; column++)
-                    sum[row][column] += plane[(ptrdiff_t)(y + row) * width + x + column];
-    for (int i = 0; i < ORDER; i++)
-        mean[i] = sum[i / BLOCK][i % BLOCK] / (float)speed_windows(state);
+    Quad left[BLOCK] = {0};
+    float right[BLOCK] = {0};
+    for (int y = 0; y + BLOCK <= state->sizes.height; y++) {
+        for (int x = 0; x + BLOCK <= width; x++) {
+            UNROLL
+            for (int row = 0; row < BLOCK; row++) {
+                const float *samples = plane + (ptrdiff_t)(y + row) * width + x;
+                left[row] += *(const Quad *)samples;
+                right[row] += samples[4];
+            }
+        }
+    }
+    UNROLL
+    for (int i = 0; i < ORDER; i++) {
+        const float sum = i % BLOCK < 4 ? left[i / BLOCK][i % BLOCK % 4] : right[i / BLOCK];
+        mean[i] = sum / (float)speed_windows(state);
+    }
 }
 
 static void find_covariance(const Pass *pass, const float *plane, SpeedMatrix *covariance)
@@ -60,16 +68,16 @@ static float norm(const float *v, int first)
 /* The reflection that clears column c of z below the diagonal, from row and column c on. */
 static void find_reflection(const SpeedMatrix *z, int c, SpeedMatrix *reflection)
 {
-    float v[SPEED_ROW] = {0};
+    SpeedVector v = {0};
     for (int i = c; i < ORDER; i++)
-        v[i] = z->at[i][c];
-    v[c] += norm(v, c);
-    const float length = norm(v, c);
-    for (int i = 0; i < SPEED_ROW; i++)
-        v[i] /= length;
+        v.at[i] = z->at[i][c];
+    v.at[c] += norm(v.at, c);
+    const float length = norm(v.at, c);
+    for (int j = 0; j < SPEED_QUADS; j++)
+        v.quads[j] /= length;
     for (int i = c; i < ORDER; i++) {
-        for (int j = 0; j < SPEED_ROW; j++)
-            reflection->at[i][j] = -2 * v[i] * v[j];
+        for (int j = 0; j < SPEED_QUADS; j++)
+            reflection->quads[i][j] = -2 * v.at[i] * v.quads[j];
         reflection->at[i][i] += 1;
     }
 }
@@ -123,19 +131,21 @@ static void find_variances(const Pass *pass, const float *plane, const Statistic
     ((const SpeedDsp *)pass->dsp)->multiply(&x, &statistics->q, &y, 0);
     for (int i = ORDER - 1; i >= 0; i--) {
         const float *r = statistics->r.at[i];
-        float rest[SPEED_ROW];
-        memcpy(rest, x.at[i], sizeof(rest));
+        Quad rest[SPEED_QUADS];
+        for (int n = 0; n < SPEED_QUADS; n++)
+            rest[n] = x.quads[i][n];
         for (int j = i + 1; j < ORDER; j++)
-            for (int n = 0; n < SPEED_ROW; n++)
-                rest[n] -= x.at[j][n] * r[j];
-        for (int n = 0; n < SPEED_ROW; n++)
-            x.at[i][n] = rest[n] / r[i];
+            for (int n = 0; n < SPEED_QUADS; n++)
+                rest[n] -= x.quads[j][n] * r[j];
+        for (int n = 0; n < SPEED_QUADS; n++)
+            x.quads[i][n] = rest[n] / r[i];
     }
 
-    memset(variances, 0, SPEED_ROW * sizeof(*variances));
+    SpeedVector sum = {0};
     for (int i = 0; i < ORDER; i++)
-        for (int n = 0; n < SPEED_ROW; n++)
-            variances[n] += x.at[i][n] * y.at[i][n] / ORDER;
+        for (int n = 0; n < SPEED_QUADS; n++)
+            sum.quads[n] += x.quads[i][n] * y.quads[i][n] / (float)ORDER;
+    memcpy(variances, sum.at, sizeof(sum.at));
 }
 
 /* Twice the entropy of a unit of this variance, in bits. */

@@ -38,10 +38,21 @@ typedef struct SpeedState {
     Taps reduction, low_pass;
 } SpeedState;
 
+/* Four floats at any address, which every processor has as a vector. Left to themselves, compilers
+ * vectorise the short loops of the finish badly. */
+typedef float Quad __attribute__((vector_size(16), aligned(4)));
+enum { SPEED_QUADS = SPEED_ROW / 4 };
+
 /* Its padding takes part in the arithmetic, so it must be initialised. */
-typedef struct SpeedMatrix {
+typedef union SpeedMatrix {
     _Alignas(CACHE_LINE) float at[SPEED_ORDER][SPEED_ROW];
+    Quad quads[SPEED_ORDER][SPEED_QUADS];
 } SpeedMatrix;
+
+typedef union SpeedVector {
+    float at[SPEED_ROW];
+    Quad quads[SPEED_QUADS];
+} SpeedVector;
 
 typedef struct SpeedMoments {
     _Alignas(CACHE_LINE) double products[SPEED_ORDER][SPEED_ROW]; /* valid up to the diagonal */
