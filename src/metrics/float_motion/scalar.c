@@ -62,7 +62,8 @@ static void sum_changes(const FloatMotionDsp *dsp, const Workspace *work, const 
                         const Taps *taps, float *totals)
 {
     const int width = sources->width, pitch = band_pitch(width);
-    memset(work->band, 0, sizeof(float) * pitch * BAND);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the arena has a base */
+    memset(work->band, 0, sizeof(float) * pitch * BAND); /* so that the padding adds nothing */
     for (int top = 0; top < sources->height; top += BAND) {
         const int rows = imin(BAND, sources->height - top);
         for (int y = 0; y < rows; y++) {

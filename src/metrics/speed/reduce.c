@@ -26,20 +26,20 @@ size_t fv_speed_scratch_size(const Pass *pass)
     return arena.used;
 }
 
-/* Row y of the reduced plane, where the rows behind it have to be made first. */
+/* Row y of the reduced plane, where the rows behind it must first be scaled or subtracted. */
 static void reduce_line(const FilterDsp *dsp, const SpeedState *state, const Workspace *work,
-                        const Source *source, const Plane *minus, int y, float *out)
+                        const Source *source, const Plane *later, int y, float *out)
 {
     const Taps *taps = &state->reduction;
     const void *rows[MAX_FILTER_TAPS];
     for (int i = 0; i < taps->length; i++) {
         float *row = work->rows + i * work->pitch;
         if (state->resized) {
-            fv_scale_line(dsp, &state->scaler, source, minus, y * taps->length + i, work->line,
-                          row);
+            fv_scale_line(dsp, &state->scaler, source, state->temporal ? later : NULL,
+                          y * taps->length + i, work->line, row);
         } else {
             const int from = mirror(y * SPEED_REDUCTION + i - taps->length / 2, source->height);
-            dsp->convert(plane_row(&source->plane, from), plane_row(minus, from), source->depth,
+            dsp->convert(plane_row(&source->plane, from), plane_row(later, from), source->depth,
                          source->width, row);
         }
         rows[i] = row;
@@ -84,7 +84,7 @@ void fv_speed_measure(const Pass *pass, const Frames *frames, void *scratch, voi
         const Source later = find_input(pass, frames, input | 1);
         if (state->temporal || state->resized) {
             for (int y = 0; y < state->sizes.reduced_height; y++)
-                reduce_line(dsp, state, &work, &source, state->temporal ? &later.plane : NULL, y,
+                reduce_line(dsp, state, &work, &source, &later.plane, y,
                             work.reduced + y * state->sizes.reduced_width);
         } else {
             fv_blur_plane(dsp, &source, &state->reduction, SPEED_REDUCTION, work.line,
