@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-GROUPS = ["vmaf"]
+GROUPS = ["vmaf", "v1", "float", "classic"]
 
 
 def check(shared, fovea, group, flags, same_as=None):

@@ -21,8 +21,15 @@ import clips  # noqa: E402
 BUILD = HERE.parent.parent / "build"
 FRAMES = 4
 CLIPS = [("scene", 8), ("scene", 10)]
-MODEL_SIZE = 384, 216
-MODELS = ["vmaf_v0.6.1", "vmaf_v0.6.1neg", "vmaf_4k_v0.6.1"]
+MODEL_SIZE = 640, 540
+MODELS = [
+    "vmaf_v0.6.1",
+    "vmaf_v0.6.1neg",
+    "vmaf_4k_v0.6.1",
+    "vmaf_float_v0.6.1",
+    "vmaf_v1.0.16_3d0h",
+    "vmaf_v1.0.16_hfr_5d0h",
+]
 
 
 class Configuration(c.Structure):

@@ -290,7 +290,7 @@ static const char *const samples[] = {
 
 const Metric fv_metric_adm = {
     .name = "adm",
-    .help = "detail loss and additive impairment, in fixed point",
+    .help = "Detail loss and additive impairment, in fixed point",
     .options = options,
     .outputs = outputs,
     .options_size = sizeof(AdmOptions),

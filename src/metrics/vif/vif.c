@@ -210,7 +210,7 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
 
 const Metric fv_metric_vif = {
     .name = "vif",
-    .help = "visual information fidelity at four scales, in fixed point",
+    .help = "Visual information fidelity at four scales, in fixed point",
     .options = options,
     .outputs = outputs,
     .options_size = sizeof(VifOptions),
