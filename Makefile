@@ -9,7 +9,7 @@ COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) -Dmodels='$(if $(MODELS),$(if $(f
 SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dcuda=disabled
 PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
 
-.PHONY: all run test test-full test-builds lint bench install dist deb clean
+.PHONY: all run test test-full test-builds lint bench install install-libvmaf ffmpeg dist deb clean
 MAKEFLAGS += --no-print-directory
 
 # HIP_COMPILER is a clang that builds HIP where there is no ROCm. A build folder remembers it.
@@ -56,6 +56,14 @@ bench: all
 
 install: all
 	DESTDIR='$(DESTDIR)' meson install -C build --no-rebuild --quiet --tags $(INSTALL_TAGS)
+
+# Apart from `install`, since it replaces any libvmaf under PREFIX.
+COMMON += -Dinstall_libvmaf=$(if $(filter install-libvmaf,$(MAKECMDGOALS)),true,false)
+install-libvmaf: all
+	DESTDIR='$(DESTDIR)' meson install -C build --no-rebuild --quiet --tags libvmaf
+
+ffmpeg: all
+	@tools/ffmpeg build
 
 dist:
 	@mkdir -p build

@@ -94,6 +94,13 @@ FOVEA_API FoveaStatus fovea_receive(FoveaContext *ctx, int64_t *frame);
 /* The context's table, which lives until fovea_close(). Callers may add columns of their own. */
 FOVEA_API FoveaScores *fovea_scores(FoveaContext *ctx);
 
+/* For predicting a model that was not added, or from imported scores: stores the table's column for
+ * each of its features, given their options, or returns FOVEA_ERR_NOT_FOUND. Thread-safe. */
+FOVEA_API FoveaStatus fovea_find_features(FoveaContext *ctx, const FoveaModel *model, int *columns);
+/* fovea_model_predict(), with any warning about a stand-in recorded in the context. Thread-safe. */
+FOVEA_API void fovea_predict(FoveaContext *ctx, const FoveaModel *model, const double *features,
+                             double *outputs);
+
 /* Fills `warning` with warning `index`, or returns FOVEA_END. Its text lives as long as `ctx`. */
 FOVEA_API FoveaStatus fovea_warning(const FoveaContext *ctx, int index, FoveaWarning *warning);
 /* Records a warning of the caller's beside the library's, unless it repeats one. Thread-safe. */

@@ -178,6 +178,49 @@ static bool is_complete(const FoveaContext *ctx, int64_t frame)
     return true;
 }
 
+static int find_feature(const FoveaScores *scores, const FoveaModel *model, int feature)
+{
+    int output;
+    const Metric *metric = fv_metric_providing(fovea_model_feature_name(model, feature), &output);
+    if (!metric)
+        return FOVEA_ERR_NOT_FOUND;
+    Instance instance = {metric, fv_options_create(metric)};
+    if (!instance.options)
+        return FOVEA_ERR_MEMORY;
+
+    FoveaStatus status = FOVEA_OK;
+    FoveaOption given;
+    for (int i = 0; status >= 0 && fv_model_feature_option(model, feature, metric->name, i, &given);
+         i++) {
+        const Option *option = fv_option_find(metric->options, given.key);
+        if (option)
+            status = fv_option_parse(option, instance.options, given.value, NULL);
+    }
+    fv_options_suffix(metric->options, instance.options, instance.suffix, sizeof(instance.suffix));
+    fv_options_destroy(metric, instance.options);
+    TRY(status);
+    char name[MAX_NAME];
+    return fovea_scores_find(scores, output_name(&instance, &metric->outputs[output], name));
+}
+
+FoveaStatus fovea_find_features(FoveaContext *ctx, const FoveaModel *model, int *columns)
+{
+    for (int i = 0; i < fovea_model_features(model); i++)
+        TRY(columns[i] = find_feature(ctx->scores, model, i));
+    return FOVEA_OK;
+}
+
+void fovea_predict(FoveaContext *ctx, const FoveaModel *model, const double *features,
+                   double *outputs)
+{
+    const FoveaWarning *notices[] = {fv_model_notice(model),
+                                     fv_model_range_notice(model, features)};
+    for (int i = 0; i < COUNT(notices); i++)
+        if (notices[i])
+            fovea_warn(ctx, notices[i]->code, notices[i]->message);
+    fovea_model_predict(model, features, outputs);
+}
+
 static FoveaStatus predict(FoveaContext *ctx, const Predictor *predictor, int64_t frame,
                            FoveaError *error)
 {
@@ -191,10 +234,7 @@ static FoveaStatus predict(FoveaContext *ctx, const Predictor *predictor, int64_
                            fovea_model_feature_name(model, i));
     }
 
-    const FoveaWarning *notice = fv_model_range_notice(model, features);
-    if (notice)
-        fovea_warn(ctx, notice->code, notice->message);
-    fovea_model_predict(model, features, predictor->outputs);
+    fovea_predict(ctx, model, features, predictor->outputs);
     for (int i = 0; i < fovea_model_outputs(model); i++)
         if (fovea_scores_set(ctx->scores, predictor->columns[i], frame, predictor->outputs[i]) < 0)
             return fv_no_memory(error);

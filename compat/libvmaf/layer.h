@@ -1,0 +1,112 @@
+/* The insides of the libvmaf layer. */
+#ifndef COMPAT_LAYER_H
+#define COMPAT_LAYER_H
+
+#include <errno.h>
+#include <stdatomic.h>
+
+#include <fovea/fovea.h>
+
+#pragma GCC visibility push(default)
+#include <libvmaf/libvmaf_cuda.h>
+#pragma GCC visibility pop
+
+typedef struct Stock Stock;
+typedef struct Gpu Gpu;
+
+struct VmafContext {
+    VmafConfiguration config;
+    FoveaContext *engine;
+    atomic_int holders; /* the caller, and each picture of the engine's that the caller holds */
+
+    bool has_features;
+    FoveaModel **models; /* registered, to notice a name that is used twice */
+    int model_count;
+
+    unsigned frames;
+    FoveaFormat format;
+    double started, seconds;
+
+    Stock *pool; /* or NULL */
+    Gpu *gpu;    /* or NULL */
+};
+
+/* Each part of a collection is the whole file, so that each can be overloaded by itself. */
+struct VmafModel {
+    FoveaModel *model;
+};
+
+struct VmafModelCollection {
+    FoveaModel *model;
+};
+
+struct VmafFeatureDictionary {
+    FoveaOption *options;
+    size_t count;
+};
+
+/* A picture's samples, from a stock or from the engine. */
+struct VmafRef {
+    Stock *stock;
+    VmafRef *next; /* among the stock's idle blocks */
+    size_t size;
+
+    VmafContext *lender;
+    FoveaPicture lent;
+};
+
+static inline int error_code(FoveaStatus status)
+{
+    return status == FOVEA_OK ? 0 : status == FOVEA_ERR_MEMORY ? -ENOMEM : -EINVAL;
+}
+
+/* log.c. Calls without a context log at the level of the latest vmaf_init(). */
+void fv_vmaf_set_log_level(enum VmafLogLevel level);
+void fv_vmaf_log_warning(void *vmaf, const FoveaWarning *warning);
+/* Logs an error, and returns the code for `status`. `vmaf` may be NULL. */
+int fv_vmaf_fail(const VmafContext *vmaf, FoveaStatus status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* The same for the result of a call to the engine, which may be a success. */
+int fv_vmaf_check(const VmafContext *vmaf, FoveaStatus status);
+
+/* context.c */
+/* Replaces the engine, which must be unused. */
+int fv_vmaf_open_engine(VmafContext *vmaf, const char *backend, void *device_context);
+/* Drops one of the context's holders, and frees it with the last. */
+void fv_vmaf_let_go(VmafContext *vmaf);
+
+/* model.c: spells out the 1 and 0 that libaom gives to a metric's boolean options. */
+void fv_vmaf_spell_booleans(VmafFeatureDictionary *dict, const char *metric);
+
+/* picture.c */
+bool fv_vmaf_format(FoveaFormat *format, enum VmafPixelFormat pix_fmt, unsigned bpc, unsigned w,
+                    unsigned h);
+/* A picture of this format, without samples. */
+VmafPicture fv_vmaf_outline(const FoveaFormat *format);
+/* The same samples as the engine takes them; false unless this library made the picture. */
+bool fv_vmaf_view(const VmafPicture *pic, FoveaPicture *view);
+/* Ends the caller's hold on a picture whose view has been sent. `ref` is a copy, made earlier. */
+void fv_vmaf_hand_over(VmafPicture *pic, const VmafRef *ref);
+
+/* stock.c: blocks of host memory that are used again. */
+/* The stock of vmaf_picture_alloc(), which keeps idle blocks only while it has users. */
+Stock *fv_vmaf_common_stock(void);
+/* A pool's stock, with one user. Its caller may hold `limit` blocks at a time. */
+Stock *fv_vmaf_stock_create(const FoveaFormat *format, unsigned limit);
+const FoveaFormat *fv_vmaf_stock_format(const Stock *stock);
+void fv_vmaf_stock_join(Stock *stock);
+void fv_vmaf_stock_leave(Stock *stock);
+/* A block of `size` bytes, zeroed unless a pool has lent it before. NULL if memory runs out. */
+VmafRef *fv_vmaf_stock_take(Stock *stock, size_t size, uint8_t **samples);
+/* Each block that is taken needs both of these, in either order. */
+void fv_vmaf_stock_end_loan(Stock *stock);
+void fv_vmaf_stock_put_back(void *block);
+
+/* cuda.c */
+/* Waits until the caller's copies on the default stream are done. */
+int fv_vmaf_gpu_wait(const VmafContext *vmaf);
+/* These come before and after the engine is closed. */
+void fv_vmaf_gpu_return_pictures(Gpu *gpu);
+void fv_vmaf_gpu_close(Gpu *gpu);
+
+#endif
