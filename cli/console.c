@@ -12,6 +12,23 @@ void print_text(FILE *out, const char *text)
         fputc((unsigned char)*text < ' ' || *text == 0x7F ? '?' : *text, out);
 }
 
+void widen(int *width, const char *text)
+{
+    int characters = 0;
+    for (; *text; text++)
+        characters += (*text & 0xC0) != 0x80;
+    if (characters > *width)
+        *width = characters;
+}
+
+void print_padded(FILE *out, const char *text, int width)
+{
+    int used = 0;
+    widen(&used, text);
+    print_text(out, text);
+    fprintf(out, "%*s", used < width ? width - used : 0, "");
+}
+
 void print_error(const char *message)
 {
     fputs("fovea: ", stderr);
@@ -29,15 +46,29 @@ void console_clear_progress(Console *console)
     funlockfile(stderr);
 }
 
+static bool is_new(Console *console, const char *message)
+{
+    uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
+    for (; *message; message++)
+        hash = (hash ^ (unsigned char)*message) * 0x100000001B3;
+    for (int i = 0; i < console->warnings; i++)
+        if (console->shown[i] == hash)
+            return false;
+    if (console->warnings < COUNT(console->shown))
+        console->shown[console->warnings++] = hash;
+    return true;
+}
+
 void console_warning(void *opaque, const FoveaWarning *warning)
 {
     Console *console = opaque;
     flockfile(stderr);
-    console_clear_progress(console);
-    console->warnings++;
-    fputs("fovea: warning: ", stderr);
-    print_text(stderr, warning->message);
-    fprintf(stderr, " [%s]\n", warning->code);
+    if (is_new(console, warning->message)) {
+        console_clear_progress(console);
+        fputs("fovea: warning: ", stderr);
+        print_text(stderr, warning->message);
+        fprintf(stderr, " [%s]\n", warning->code);
+    }
     funlockfile(stderr);
 }
 

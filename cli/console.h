@@ -4,13 +4,14 @@
 
 #include <stdio.h>
 
-#include "setup.h"
+#include "outcome.h"
 
 /* The state of stderr, whose lock guards it. Starts zeroed, apart from `show_progress`. */
 typedef struct Console {
     bool show_progress, bar_visible;
     double drawn_at;
     int warnings;
+    uint64_t shown[256]; /* hashes of the first warnings, which each encode may repeat */
 } Console;
 
 /* Callbacks whose opaque pointer is a Console. */
@@ -20,11 +21,17 @@ void console_clear_progress(Console *console);
 
 /* Prints a user's text with its control characters, which could steer a terminal, as "?". */
 void print_text(FILE *out, const char *text);
+/* The same, padded to `width` characters. */
+void print_padded(FILE *out, const char *text, int width);
+/* Raises `width` to the number of characters in `text`. */
+void widen(int *width, const char *text);
 void print_error(const char *message);
 
 void print_help(void);
 /* `topic` is models, metrics, options, devices, a metric's name, or NULL for the first four. */
 bool print_list(const char *topic, FoveaError *error);
-void print_summary(FILE *out, const Scoring *scoring, bool incomplete);
+void print_summary(FILE *out, const Outcome *outcome);
+/* The part of the summary that is for several encodes. */
+void print_comparison(FILE *out, const FoveaReportParams *report);
 
 #endif

@@ -20,10 +20,12 @@ enum {
     FLAG_CPUMASK,
     FLAG_CROP,
     FLAG_DEVICE,
+    FLAG_FAIL_UNDER,
     FLAG_FEATURE,
     FLAG_FRAME_COUNT,
     FLAG_GPUMASK,
     FLAG_HELP,
+    FLAG_LADDER,
     FLAG_LIST,
     FLAG_NFLX_CTC,
     FLAG_NO_EFFECT,
@@ -47,6 +49,7 @@ static const char letters[] = "-:r:d:w:h:p:b:m:o:c:nqv";
 static const struct option long_flags[] = {
     {"reference", required_argument, NULL, 'r'},
     {"distorted", required_argument, NULL, 'd'},
+    {"ladder", required_argument, NULL, FLAG_LADDER},
     {"width", required_argument, NULL, 'w'},
     {"height", required_argument, NULL, 'h'},
     {"pixel_format", required_argument, NULL, 'p'},
@@ -69,9 +72,11 @@ static const struct option long_flags[] = {
     {"json", no_argument, NULL, FLAG_FORMAT + FOVEA_REPORT_JSON},
     {"csv", no_argument, NULL, FLAG_FORMAT + FOVEA_REPORT_CSV},
     {"sub", no_argument, NULL, FLAG_FORMAT + FOVEA_REPORT_SUB},
+    {"html", no_argument, NULL, FLAG_FORMAT + FOVEA_REPORT_HTML},
     {"precision", required_argument, NULL, FLAG_PRECISION},
     {"quiet", no_argument, NULL, 'q'},
     {"strict", no_argument, NULL, FLAG_STRICT},
+    {"fail-under", required_argument, NULL, FLAG_FAIL_UNDER},
     {"threads", required_argument, NULL, FLAG_THREADS},
     {"backend", required_argument, NULL, FLAG_BACKEND},
     {"device", required_argument, NULL, FLAG_DEVICE},
@@ -98,6 +103,8 @@ typedef struct Parser {
     FoveaError *error;
     int code; /* of the current flag */
     const char *value;
+    const char *ladder; /* the last one named */
+    bool ladder_empty;
     FoveaFormat raw;
     bool layout_given, gpus_masked;
     bool forbidden[GPU_COUNT];
@@ -248,6 +255,32 @@ static bool apply_family(Parser *parser)
     }
 }
 
+static bool add_encode(Parser *parser)
+{
+    Flags *flags = parser->flags;
+    if (flags->encode_count == MAX_ENCODES)
+        return fail(parser->error, "more than %d encodes", MAX_ENCODES);
+    flags->encodes[flags->encode_count++] = (Encode){parser->value, parser->ladder};
+    flags->distorted.path = parser->value;
+    parser->ladder_empty = false;
+    return true;
+}
+
+static bool end_ladder(const Parser *parser)
+{
+    return !parser->ladder_empty ||
+           fail(parser->error, "--ladder %s needs a -d after it", parser->ladder);
+}
+
+static bool start_ladder(Parser *parser)
+{
+    if (!end_ladder(parser))
+        return false;
+    parser->ladder = parser->value;
+    parser->ladder_empty = true;
+    return *parser->value || bad_value(parser, "a name");
+}
+
 static bool apply(Parser *parser)
 {
     Flags *flags = parser->flags;
@@ -264,8 +297,11 @@ static bool apply(Parser *parser)
         flags->reference.path = value;
         return true;
     case 'd':
-        flags->distorted.path = value;
-        return true;
+        return add_encode(parser);
+    case FLAG_LADDER:
+        return start_ladder(parser);
+    case FLAG_FAIL_UNDER:
+        return request_gate(&flags->request, value, parser->error);
     case 'w':
         return get_int(parser, 1, FOVEA_MAX_SIDE, &parser->raw.width);
     case 'h':
@@ -377,7 +413,10 @@ static bool settle(const Parser *parser)
     Flags *flags = parser->flags;
     if (!flags->reference.path || !flags->distorted.path)
         return fail(parser->error, "both inputs are needed: -r REFERENCE -d DISTORTED");
-    if (strcmp(flags->reference.path, "-") == 0 && strcmp(flags->distorted.path, "-") == 0)
+    int piped = strcmp(flags->reference.path, "-") == 0;
+    for (int i = 0; i < flags->encode_count; i++)
+        piped += strcmp(flags->encodes[i].path, "-") == 0;
+    if (piped > 1)
         return fail(parser->error, "only one input can come from standard input");
 
     const FoveaFormat *raw = &parser->raw;
@@ -393,7 +432,7 @@ static bool settle(const Parser *parser)
         return false;
     if (!request->model_count && !request->metric_count)
         return fail(parser->error, "--no_prediction leaves nothing to score; add a --feature");
-    return settle_backend(parser);
+    return end_ladder(parser) && settle_backend(parser);
 }
 
 /* `word` holds the flag that getopt_long() refused. */

@@ -7,21 +7,27 @@
 
 #include "request.h"
 
-enum { MAX_OUTPUTS = 16, MAX_THREADS = 1024 };
+enum { MAX_ENCODES = 256, MAX_OUTPUTS = 16, MAX_THREADS = 1024 };
 
 typedef enum Action { ACTION_SCORE, ACTION_HELP, ACTION_VERSION, ACTION_LIST } Action;
+
+typedef struct Encode {
+    const char *path, *ladder;
+} Encode;
 
 typedef struct Flags {
     Action action;
     const char *list_topic; /* NULL for all */
     const char *stray_word; /* the first that belongs to no flag */
 
-    FoveaInput reference, distorted;
+    FoveaInput reference, distorted; /* the last of each */
+    Encode encodes[MAX_ENCODES];     /* every -d; they share the rest of `distorted` */
+    int encode_count;
     int64_t frame_limit;
 
     Request request;
     bool no_prediction;
-    FoveaJobParams job; /* only how to conform and pair */
+    FoveaJobParams job;  /* only how to conform and pair */
     FoveaParams context; /* `threads` is 0 only without --threads */
     char forbidden_backends[64];
 

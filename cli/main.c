@@ -66,25 +66,15 @@ static FoveaReportFormat log_format(const Flags *flags, const char *path)
 }
 
 /* One log's failure does not cost the others. */
-static bool save_logs(const Scoring *scoring, const char *incomplete)
+static bool save_logs(const Outcome *outcome)
 {
-    const Flags *flags = scoring->flags;
-    const FoveaRun run = {
-        .struct_size = sizeof(run),
-        .context = scoring->ctx,
-        .reference = fovea_job_reference(scoring->job),
-        .distorted = fovea_job_encode(scoring->job, 0),
-        .models = scoring->models,
-        .model_count = scoring->model_count,
-    };
-    FoveaReportParams params = scoring_report_params(scoring);
-    params.run = &run;
-    params.incomplete = incomplete;
+    const Flags *flags = outcome->scoring->flags;
+    FoveaReportParams params = outcome->report;
     bool saved = true;
     for (int i = 0; i < flags->output_count; i++) {
         FoveaError error;
         params.format = log_format(flags, flags->outputs[i]);
-        if (fovea_report_save(fovea_scores(scoring->ctx), &params, flags->outputs[i], &error) < 0) {
+        if (fovea_report_save(NULL, &params, flags->outputs[i], &error) < 0) {
             print_error(error.message);
             saved = false;
         }
@@ -92,8 +82,53 @@ static bool save_logs(const Scoring *scoring, const char *incomplete)
     return saved;
 }
 
-static Exit run(const Scoring *scoring, Console *console)
+static Exit usage_error(const FoveaError *error)
 {
+    print_error(error->message);
+    fputs("Run 'fovea --help' for the flags.\n", stderr);
+    return EXIT_USAGE;
+}
+
+typedef struct Session {
+    Scoring scoring;
+    Console console;
+    bool gates_checked, gates_wrong;
+    FoveaError gate_error;
+} Session;
+
+/* The scores get their names with the first frame, so a misspelt gate stops the job there. */
+static bool on_progress(void *opaque, const FoveaProgress *progress)
+{
+    Session *session = opaque;
+    if (!session->gates_checked)
+        session->gates_wrong = !gates_name_scores(&session->scoring, &session->gate_error);
+    session->gates_checked = true;
+    return !session->gates_wrong && console_progress(&session->console, progress);
+}
+
+/* Names every gate that an encode fails. */
+static bool gates_pass(const FoveaReportParams *report)
+{
+    bool passed = true;
+    for (int e = 0; e < report->run_count; e++) {
+        for (int i = 0; i < report->gate_count; i++) {
+            const FoveaGate *gate = &report->gates[i];
+            double value;
+            if (fovea_gate_passes(report->runs[e]->scores, gate, &value))
+                continue;
+            FoveaError error;
+            passed = fail(&error, "%s: %s.%s is %.9g, which fails --fail-under %.9g",
+                          report->runs[e]->distorted->path, gate->score,
+                          fovea_pooling_name(gate->pooling), value, gate->least);
+            print_error(error.message);
+        }
+    }
+    return passed;
+}
+
+static Exit run(Session *session)
+{
+    const Scoring *scoring = &session->scoring;
     const Flags *flags = scoring->flags;
     FoveaError error;
     running_job = scoring->job;
@@ -101,30 +136,28 @@ static Exit run(const Scoring *scoring, Console *console)
     catch_signal(SIGTERM);
     const bool complete = fovea_job_run(scoring->job, &error) == FOVEA_OK;
     running_job = NULL;
-    console_clear_progress(console);
+    console_clear_progress(&session->console);
+    if (session->gates_wrong)
+        return usage_error(&session->gate_error);
     if (!complete)
         print_error(error.message);
-    if (!fovea_scores_frames(fovea_scores(scoring->ctx)) && !complete)
+    Outcome outcome;
+    if (!outcome_gather(&outcome, scoring, complete ? NULL : error.message) && !complete)
         return EXIT_FAILED;
 
     FILE *summary = logs_to_stdout(flags) ? stderr : stdout;
-    const bool saved = save_logs(scoring, complete ? NULL : error.message);
+    const bool saved = save_logs(&outcome);
     if (!flags->quiet)
-        print_summary(summary, scoring, !complete);
-    if (!complete || !saved)
+        print_summary(summary, &outcome);
+    fflush(summary);
+    if (!complete)
         return EXIT_FAILED;
-    if (flags->strict && console->warnings) {
+    bool passed = gates_pass(&outcome.report);
+    if (flags->strict && session->console.warnings) {
         print_error("--strict allows no warnings");
-        return EXIT_GATE;
+        passed = false;
     }
-    return EXIT_OK;
-}
-
-static Exit usage_error(const FoveaError *error)
-{
-    print_error(error->message);
-    fputs("Run 'fovea --help' for the flags.\n", stderr);
-    return EXIT_USAGE;
+    return !saved ? EXIT_FAILED : passed ? EXIT_OK : EXIT_GATE;
 }
 
 static Exit score(Flags *flags)
@@ -135,17 +168,17 @@ static Exit score(Flags *flags)
     if (!outputs_are_distinct(flags, &error))
         return usage_error(&error);
 
-    static Console console;
-    console.show_progress = !flags->quiet && isatty(STDERR_FILENO);
+    Session session = {.scoring = {.flags = flags, .every_encode = true}};
+    session.console.show_progress = !flags->quiet && isatty(STDERR_FILENO);
     flags->context.on_warning = console_warning;
-    flags->context.opaque = &console;
-    Scoring scoring = {.flags = flags};
+    flags->context.opaque = &session.console;
     Exit status = EXIT_FAILED;
-    if (scoring_open(&scoring, console_progress, &console, &error))
-        status = run(&scoring, &console);
+    if (scoring_open(&session.scoring, on_progress, &session, &error))
+        status = run(&session);
     else
         print_error(error.message);
-    scoring_close(&scoring);
+    scoring_close(&session.scoring);
+    flags->context.opaque = NULL;
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "request.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -122,6 +123,31 @@ bool request_metric(Request *request, const char *text, FoveaError *error)
     return true;
 }
 
+bool request_gate(Request *request, const char *text, FoveaError *error)
+{
+    if (request->gate_count == MAX_GATES)
+        return fail(error, "more than %d gates", MAX_GATES);
+    /* The last "=" and the last ".", because a score's name may hold either. */
+    const char *equals = strrchr(text, '=');
+    char *end = NULL;
+    const double least = equals ? strtod(equals + 1, &end) : NAN;
+    if (!isfinite(least) || !end || end == equals + 1 || *end || equals == text)
+        return fail(error, "--fail-under takes NAME[.POOL]=NUMBER, not '%s'", text);
+    char *name = strndup(text, (size_t)(equals - text));
+    if (!name)
+        return fail(error, "out of memory");
+    FoveaGate *gate = &request->gates[request->gate_count++];
+    *gate = (FoveaGate){name, FOVEA_POOL_MEAN, least};
+    char *dot = strrchr(name, '.');
+    for (FoveaPooling method = 0; dot && fovea_pooling_name(method); method++) {
+        if (strcmp(dot + 1, fovea_pooling_name(method)) == 0) {
+            gate->pooling = method;
+            *dot = '\0';
+        }
+    }
+    return true;
+}
+
 #define AOM_MODELS {"version=vmaf_v0.6.1:name=vmaf", "version=vmaf_v0.6.1neg:name=vmaf_neg"}
 #define DECIBELS "enable_db=true:clip_db=true"
 #define AOM_METRICS(ssim_options)                                                                  \
@@ -180,6 +206,8 @@ void request_free(Request *request)
 {
     while (request->model_count)
         free(request->models[--request->model_count].storage);
+    while (request->gate_count)
+        free((char *)request->gates[--request->gate_count].score);
     while (request->metric_count)
         free(request->metrics[--request->metric_count].name);
 }

@@ -1,12 +1,12 @@
-/* The models and metrics that a command line asks for, from option strings and presets. */
+/* The models, metrics and gates that a command line asks for, from option strings and presets. */
 #ifndef CLI_REQUEST_H
 #define CLI_REQUEST_H
 
-#include <fovea/fovea.h>
+#include <fovea/report.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
-enum { MAX_MODELS = 32, MAX_METRICS = 32, MAX_OPTIONS = 64 };
+enum { MAX_MODELS = 32, MAX_METRICS = 32, MAX_OPTIONS = 64, MAX_GATES = 32 };
 
 typedef struct Overload {
     const char *metric, *key, *value;
@@ -32,6 +32,8 @@ typedef struct Request {
     MetricRequest metrics[MAX_METRICS];
     int metric_count;
     bool match_depth;
+    FoveaGate gates[MAX_GATES]; /* each owns its name */
+    int gate_count;
 } Request;
 
 /* Sets the message and returns false, which is how the command's functions fail. */
@@ -43,6 +45,8 @@ bool request_model(Request *request, const char *text, FoveaError *error);
 bool request_metric(Request *request, const char *text, FoveaError *error);
 /* `family` is "aom_ctc" or "nflx_ctc". */
 bool request_preset(Request *request, const char *family, const char *version, FoveaError *error);
+/* "vmaf.p5=85" */
+bool request_gate(Request *request, const char *text, FoveaError *error);
 void request_free(Request *request);
 
 #endif

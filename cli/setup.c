@@ -22,8 +22,9 @@ bool outputs_are_distinct(const Flags *flags, FoveaError *error)
 {
     for (int i = 0; i < flags->output_count; i++) {
         const char *output = flags->outputs[i];
-        bool is_input = overwrites(output, flags->reference.path, STDIN_FILENO) ||
-                        overwrites(output, flags->distorted.path, STDIN_FILENO);
+        bool is_input = overwrites(output, flags->reference.path, STDIN_FILENO);
+        for (int e = 0; e < flags->encode_count; e++)
+            is_input |= overwrites(output, flags->encodes[e].path, STDIN_FILENO);
         for (int m = 0; m < flags->request.model_count; m++)
             is_input |= overwrites(output, flags->request.models[m].params.path, STDIN_FILENO);
         if (is_input)
@@ -51,10 +52,9 @@ static bool load_model(Scoring *scoring, const ModelRequest *request, FoveaError
     return true;
 }
 
-static bool add_requests(const Scoring *scoring, FoveaError *error)
+static bool add_requests(const Scoring *scoring, FoveaContext *ctx, FoveaError *error)
 {
     const Flags *flags = scoring->flags;
-    FoveaContext *ctx = scoring->ctx;
     FoveaStatus status = FOVEA_OK;
     for (int i = 0; i < scoring->model_count && status >= 0; i++)
         status = flags->no_prediction ? fovea_add_model_features(ctx, scoring->models[i])
@@ -77,12 +77,20 @@ bool scoring_open(Scoring *scoring, FoveaProgressCallback on_progress, void *opa
         if (!load_model(scoring, &flags->request.models[i], error))
             return false;
 
-    const FoveaInput *encodes[] = {&flags->distorted};
+    FoveaInput inputs[MAX_ENCODES];
+    const FoveaInput *encodes[MAX_ENCODES];
+    const int count = scoring->every_encode ? flags->encode_count : 1;
+    for (int e = 0; e < count; e++) {
+        inputs[e] = flags->distorted;
+        if (scoring->every_encode)
+            inputs[e].path = flags->encodes[e].path;
+        encodes[e] = &inputs[e];
+    }
     const FoveaJobParams params = {
         .struct_size = sizeof(params),
         .reference = &flags->reference,
         .encodes = encodes,
-        .encode_count = COUNT(encodes),
+        .encode_count = count,
         .context = &flags->context,
         .frame_limit = flags->frame_limit,
         .match_depth = flags->request.match_depth,
@@ -99,7 +107,10 @@ bool scoring_open(Scoring *scoring, FoveaProgressCallback on_progress, void *opa
     if (fovea_job_open(&scoring->job, &params, error) < 0)
         return false;
     scoring->ctx = fovea_job_context(scoring->job, 0);
-    return add_requests(scoring, error);
+    for (int e = 0; e < count; e++)
+        if (!add_requests(scoring, fovea_job_context(scoring->job, e), error))
+            return false;
+    return true;
 }
 
 void scoring_close(Scoring *scoring)

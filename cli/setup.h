@@ -4,13 +4,14 @@
 
 #include "flags.h"
 
-/* Starts zeroed, apart from `flags`. */
+/* Starts zeroed, apart from the first two. */
 typedef struct Scoring {
     const Flags *flags;
+    bool every_encode; /* otherwise only the last -d counts, as in libvmaf */
     FoveaModel *models[MAX_MODELS];
     int model_count;
     FoveaJob *job;
-    FoveaContext *ctx; /* the job's */
+    FoveaContext *ctx; /* the job's first */
 } Scoring;
 
 /* False if a log would replace an input, a model or another log. */

@@ -1,4 +1,5 @@
 /* The table of pooled scores at the end of a run. */
+#include <math.h>
 #include <string.h>
 
 #include "console.h"
@@ -6,8 +7,8 @@
 /* A collection's last outputs: bagging, deviation and the two ends of the interval. */
 enum { COLLECTION_STATISTICS = 4 };
 
-static const FoveaPooling methods[] = {FOVEA_POOL_MEAN, FOVEA_POOL_MIN, FOVEA_POOL_MAX,
-                                       FOVEA_POOL_HARMONIC_MEAN};
+static const FoveaPooling methods[] = {FOVEA_POOL_MEAN, FOVEA_POOL_MIN, FOVEA_POOL_P5,
+                                       FOVEA_POOL_MAX, FOVEA_POOL_HARMONIC_MEAN};
 
 typedef struct Table {
     FILE *out; /* NULL while the names are only being measured */
@@ -17,14 +18,10 @@ typedef struct Table {
 
 static bool start_row(Table *table, const char *name)
 {
-    const int length = (int)strlen(name);
-    if (length > table->name_width)
-        table->name_width = length;
-    if (!table->out)
-        return false;
-    print_text(table->out, name);
-    fprintf(table->out, "%*s", table->name_width - length, "");
-    return true;
+    widen(&table->name_width, name);
+    if (table->out)
+        print_padded(table->out, name, table->name_width);
+    return table->out;
 }
 
 static void print_value(const Table *table, double value)
@@ -63,18 +60,12 @@ static void print_model(Table *table, const FoveaModel *model)
                          i ? NULL : fovea_model_info(model)->label);
 }
 
-/* Whether a column is an output, with any suffix, of a metric that was asked for by name. */
+/* Whether a column is an output of a metric that was asked for by name. */
 static bool was_requested(const Request *request, const char *column)
 {
-    FoveaOutputInfo output = {.struct_size = sizeof(output)};
-    for (int m = 0; m < request->metric_count; m++) {
-        for (int i = 0; fovea_output_info(request->metrics[m].name, i, &output) == FOVEA_OK; i++) {
-            const size_t length = strlen(output.name);
-            if (strncmp(column, output.name, length) == 0 &&
-                (!column[length] || column[length] == '_'))
-                return true;
-        }
-    }
+    for (int m = 0; m < request->metric_count; m++)
+        if (is_output_of(request->metrics[m].name, column))
+            return true;
     return false;
 }
 
@@ -116,21 +107,61 @@ static void print_heading(FILE *out, const Scoring *scoring, bool incomplete)
     fputc('\n', out);
 }
 
-void print_summary(FILE *out, const Scoring *scoring, bool incomplete)
+static void print_time(FILE *out, double seconds)
+{
+    const long long ms = llround(seconds * 1000);
+    fprintf(out, " at %lld:%02lld:%02lld.%03lld", ms / 3600000, ms / 60000 % 60, ms / 1000 % 60,
+            ms % 1000);
+}
+
+static void print_worst(FILE *out, const FoveaRun *run, const char *name)
+{
+    int64_t frame;
+    FoveaPair pair = FOVEA_PAIR_INIT;
+    if (fovea_worst_frames(run->scores, name, 1, &frame, 1) != 1 ||
+        fovea_job_pair(run->job, run->encode, frame, &pair) != FOVEA_OK)
+        return;
+    fputs("Worst ", out);
+    print_text(out, name);
+    fprintf(out, ": frame %lld", (long long)frame);
+    if (isfinite(pair.time))
+        print_time(out, pair.time);
+    FoveaSpan span;
+    if (fovea_worst_second(run, name, &span) == FOVEA_OK) {
+        fputs("; the second", out);
+        print_time(out, span.time);
+        fprintf(out, ", with a mean of %.6g", span.mean);
+    }
+    fputc('\n', out);
+}
+
+static void print_table(FILE *out, const Scoring *scoring)
 {
     const int precision = scoring->flags->precision;
     Table table = {
         .scores = fovea_scores(scoring->ctx),
         .precision = precision,
-        .value_width = precision > 8 ? precision + 6 : 14,
+        .value_width = precision > 7 ? precision + 6 : 13,
     };
     print_rows(&table, scoring);
     table.out = out;
 
-    print_heading(out, scoring, incomplete);
     start_row(&table, "");
     for (int m = 0; m < COUNT(methods); m++)
         fprintf(out, " %*s", table.value_width, fovea_pooling_name(methods[m]));
     fputc('\n', out);
     print_rows(&table, scoring);
+}
+
+void print_summary(FILE *out, const Outcome *outcome)
+{
+    const FoveaReportParams *report = &outcome->report;
+    print_heading(out, outcome->scoring, report->incomplete);
+    if (report->run_count > 1) {
+        print_comparison(out, report);
+        return;
+    }
+    print_table(out, outcome->scoring);
+    if (report->main_score_count)
+        print_worst(out, report->runs[0], report->main_scores[0]);
 }

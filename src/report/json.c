@@ -1,93 +1,38 @@
 /* Streamed in libvmaf's layout: a tree of a long clip's scores would not fit in memory. */
-#include <math.h>
+#include "report/json.h"
 
-#include "report/report.h"
-
-typedef struct Json {
-    Writer *out;
-    int depth;  /* at most 6 */
-    bool empty; /* the innermost list or object has no item yet */
-} Json;
-
-static void new_line(Json *json, bool comma)
-{
-    static const char separator[] = ",\n            ";
-    fv_put_bytes(json->out, separator + !comma, (size_t)comma + 1 + 2 * (size_t)json->depth);
-}
-
-static void put_string(Writer *out, const char *text)
-{
-    put(out, "\"");
-    fv_put_text(out, text, ESCAPE_JSON);
-    put(out, "\"");
-}
+enum { WORST_FRAMES = 10 };
 
 static void put_label(Writer *out, const char *name)
 {
-    put_string(out, name);
-    put(out, ": ");
+    put_key(out, name, ESCAPE_JSON);
 }
 
-static void put_score(Writer *out, double score)
+static void put_time(Json *json, double time)
 {
-    if (isfinite(score))
-        fv_put_score(out, score);
-    else
-        put(out, "null");
-}
-
-/* Starts a member, or with a NULL key an element. */
-static void item(Json *json, const char *key)
-{
-    new_line(json, !json->empty);
-    json->empty = false;
-    if (key)
-        put_label(json->out, key);
-}
-
-static void begin(Json *json, const char *key, const char *bracket)
-{
-    item(json, key);
-    put(json->out, bracket);
-    json->depth++;
-    json->empty = true;
-}
-
-static void end(Json *json, const char *bracket)
-{
-    json->depth--;
-    json->empty = false;
-    new_line(json, false);
-    put(json->out, bracket);
-}
-
-/* Nothing is written for a NULL text. */
-static void text_member(Json *json, const char *key, const char *text)
-{
-    if (!text)
+    if (!isfinite(time))
         return;
-    item(json, key);
-    put_string(json->out, text);
+    item(json, "time");
+    fv_put_format(json->out, "%.3f", time);
 }
 
-static void count_member(Json *json, const char *key, int64_t count)
+static void put_position(Json *json, const FoveaRun *run, int64_t frame)
 {
-    item(json, key);
-    fv_put_index(json->out, count);
+    count_member(json, "frameNum", frame);
+    FoveaPair pair;
+    if (!fv_run_pair(run, frame, &pair))
+        return;
+    put_time(json, pair.time);
+    count_member(json, "reference_frame", pair.reference_frame);
+    count_member(json, "distorted_frame", pair.distorted_frame);
 }
 
-static void score_member(Json *json, const char *key, double score)
-{
-    item(json, key);
-    put_score(json->out, score);
-}
-
-static void put_frames(Json *json, Report *report)
+static void put_rows(Json *json, Report *report)
 {
     begin(json, "frames", "[");
     while (fv_report_next_row(report)) {
         begin(json, NULL, "{");
-        count_member(json, "frameNum", report->frame);
+        put_position(json, report->run, report->frame);
         begin(json, "metrics", "{");
         for (int c = 0; c < report->column_count; c++) {
             const Column *column = &report->columns[c];
@@ -103,13 +48,15 @@ static void put_frames(Json *json, Report *report)
     end(json, "]");
 }
 
-static void put_pooled(Json *json, const Report *report)
+static void put_pooled(Json *json, Report *report)
 {
     double value;
     begin(json, "pooled_metrics", "{");
     for (int c = 0; c < report->column_count; c++) {
+        if (report->columns[c].index < 0)
+            continue;
         begin(json, report->columns[c].name, "{");
-        for (int m = 0; m <= LAST_LOGGED_POOLING && fv_report_pool(report, c, m, &value); m++)
+        for (int m = 0; fv_report_pool(report, c, m, &value); m++)
             score_member(json, fovea_pooling_name((FoveaPooling)m), value);
         end(json, "}");
     }
@@ -117,9 +64,60 @@ static void put_pooled(Json *json, const Report *report)
 
     begin(json, "aggregate_metrics", "{");
     const char *name;
-    for (int i = 0; (name = fovea_scores_aggregate(report->scores, i, &value)); i++)
+    for (int i = 0; (name = fovea_scores_aggregate(report->run->scores, i, &value)); i++)
         score_member(json, name, value);
     end(json, "}");
+}
+
+static void put_worst_of(Json *json, const FoveaRun *run, const char *name)
+{
+    int64_t frames[WORST_FRAMES];
+    const int count = fovea_worst_frames(run->scores, name, 1, frames, WORST_FRAMES);
+    if (count <= 0)
+        return;
+    begin(json, name, "{");
+    begin(json, "frames", "[");
+    for (int i = 0; i < count; i++) {
+        double value = NAN;
+        fovea_scores_get(run->scores, fovea_scores_find(run->scores, name), frames[i], &value);
+        begin(json, NULL, "{");
+        put_position(json, run, frames[i]);
+        score_member(json, "value", value);
+        end(json, "}");
+    }
+    end(json, "]");
+    FoveaSpan span;
+    const FoveaStatus status = fovea_worst_second(run, name, &span);
+    if (status == FOVEA_ERR_MEMORY)
+        writer_fail(json->out, status);
+    if (status == FOVEA_OK) {
+        begin(json, "second", "{");
+        count_member(json, "first", span.first);
+        count_member(json, "last", span.last);
+        put_time(json, span.time);
+        score_member(json, "mean", span.mean);
+        end(json, "}");
+    }
+    end(json, "}");
+}
+
+static void put_gates(Json *json, const Report *report)
+{
+    begin(json, "gates", "[");
+    for (int i = 0; i < report->params.gate_count; i++) {
+        const FoveaGate *gate = &report->params.gates[i];
+        double value;
+        const bool passed = fovea_gate_passes(report->run->scores, gate, &value);
+        begin(json, NULL, "{");
+        text_member(json, "score", gate->score);
+        text_member(json, "pooling", fovea_pooling_name(gate->pooling));
+        score_member(json, "least", gate->least);
+        score_member(json, "value", value);
+        item(json, "passed");
+        put(json->out, passed ? "true" : "false");
+        end(json, "}");
+    }
+    end(json, "]");
 }
 
 static void put_warning(Json *json, const FoveaWarning *warning)
@@ -193,6 +191,7 @@ static void put_run(Json *json, const FoveaRun *run)
     begin(json, "run", "{");
     put_input(json, "reference", run->reference);
     put_input(json, "distorted", run->distorted);
+    text_member(json, "ladder", run->ladder);
     begin(json, "models", "[");
     for (int i = 0; i < run->model_count; i++)
         put_model(json, run->models[i]);
@@ -212,22 +211,70 @@ static void put_run(Json *json, const FoveaRun *run)
     end(json, "}");
 }
 
-static void write_json(Report *report)
+static void put_encode(Json *json, Report *report, JsonFrames put_frames)
 {
     const FoveaReportParams *params = &report->params;
-    Json json = {&report->out, .depth = 1, .empty = true};
+    put_frames(json, report);
+    put_pooled(json, report);
+    if (!report->extended)
+        return;
+    begin(json, "worst", "{");
+    for (int i = 0; i < params->main_score_count; i++)
+        put_worst_of(json, report->run, params->main_scores[i]);
+    end(json, "}");
+    if (params->gate_count)
+        put_gates(json, report);
+    put_warnings(json, report->run);
+    put_run(json, report->run);
+}
+
+static void put_bd_rates(Json *json, Report *report)
+{
+    begin(json, "bd_rates", "[");
+    FoveaBdRate rate;
+    int cursor[2] = {0};
+    for (const char *score; (score = fv_report_next_bd_rate(report, cursor, &rate));) {
+        begin(json, NULL, "{");
+        text_member(json, "score", score);
+        text_member(json, "anchor", rate.anchor);
+        text_member(json, "ladder", rate.ladder);
+        score_member(json, "percent", rate.percent);
+        score_member(json, "low", rate.low);
+        score_member(json, "high", rate.high);
+        score_member(json, "overlap", rate.overlap);
+        text_member(json, "note", *rate.note ? rate.note : NULL);
+        end(json, "}");
+    }
+    end(json, "]");
+}
+
+void fv_put_json(Report *report, Escape escape, bool listed, JsonFrames put_frames)
+{
+    const FoveaReportParams *params = &report->params;
+    Json json = {&report->out, escape, .depth = 1, .empty = true};
     put(json.out, "{");
     text_member(&json, "version", params->version);
     item(&json, "fps");
     fv_put_format(json.out, "%.2f", params->fps);
     text_member(&json, "incomplete", params->incomplete);
-    put_frames(&json, report);
-    put_pooled(&json, report);
-    if (params->run) {
-        put_warnings(&json, params->run);
-        put_run(&json, params->run);
+    if (listed) {
+        begin(&json, "encodes", "[");
+        for (int e = 0; fv_report_select(report, e); e++) {
+            begin(&json, NULL, "{");
+            put_encode(&json, report, put_frames);
+            end(&json, "}");
+        }
+        end(&json, "]");
+        put_bd_rates(&json, report);
+    } else {
+        put_encode(&json, report, put_frames);
     }
     end(&json, "}\n");
+}
+
+static void write_json(Report *report)
+{
+    fv_put_json(report, ESCAPE_JSON, report->several, put_rows);
 }
 
 const ReportFormat fv_json_report = {"json", put_label, write_json};

@@ -6,10 +6,9 @@
 #include "util/text.h"
 
 static const ReportFormat *const formats[] = {
-    [FOVEA_REPORT_XML] = &fv_xml_report,
-    [FOVEA_REPORT_JSON] = &fv_json_report,
-    [FOVEA_REPORT_CSV] = &fv_csv_report,
-    [FOVEA_REPORT_SUB] = &fv_sub_report,
+    [FOVEA_REPORT_XML] = &fv_xml_report,   [FOVEA_REPORT_JSON] = &fv_json_report,
+    [FOVEA_REPORT_CSV] = &fv_csv_report,   [FOVEA_REPORT_SUB] = &fv_sub_report,
+    [FOVEA_REPORT_HTML] = &fv_html_report,
 };
 
 bool fovea_report_format(const char *path, FoveaReportFormat *format)
@@ -24,9 +23,37 @@ bool fovea_report_format(const char *path, FoveaReportFormat *format)
     return false;
 }
 
+bool fv_run_pair(const FoveaRun *run, int64_t frame, FoveaPair *pair)
+{
+    *pair = (FoveaPair){sizeof(*pair), NAN, frame, frame};
+    return run->job && fovea_job_pair(run->job, run->encode, frame, pair) == FOVEA_OK;
+}
+
+/* Unlike fovea_scores_find(), this takes no long name for a name. */
+static int find_column(const FoveaScores *scores, const char *name)
+{
+    for (int c = 0; c < fovea_scores_columns(scores); c++)
+        if (strcmp(fovea_scores_name(scores, c), name) == 0)
+            return c;
+    return -1;
+}
+
+bool fv_report_select(Report *report, int encode)
+{
+    if (encode >= report->params.run_count || report->out.status < 0)
+        return false;
+    report->run = report->params.runs[encode];
+    report->frames = fovea_scores_frames(report->run->scores);
+    report->frame = -1;
+    for (int c = 0; c < report->column_count; c++)
+        report->columns[c].index = find_column(report->run->scores, report->columns[c].name);
+    return true;
+}
+
 bool fv_report_next_row(Report *report)
 {
-    const int64_t step = fovea_scores_subsample(report->scores);
+    const FoveaScores *scores = report->run->scores;
+    const int64_t step = fovea_scores_subsample(scores);
     bool any = false;
     while (!any && report->out.status >= 0) {
         report->frame = report->frame < 0 ? 0 : report->frame + step;
@@ -35,7 +62,8 @@ bool fv_report_next_row(Report *report)
         for (int c = 0; c < report->column_count; c++) {
             Column *column = &report->columns[c];
             column->present =
-                fovea_scores_get(report->scores, c, report->frame, &column->value) == FOVEA_OK;
+                column->index >= 0 &&
+                fovea_scores_get(scores, column->index, report->frame, &column->value) == FOVEA_OK;
             any |= column->present;
         }
     }
@@ -54,10 +82,31 @@ void fv_report_put_row(Report *report, const char *closing)
     }
 }
 
-bool fv_report_pool(const Report *report, int column, int method, double *value)
+bool fv_report_pool(Report *report, int column, int method, double *value)
 {
-    return fovea_scores_pool(report->scores, column, (FoveaPooling)method, 0, report->frames - 1,
-                             value) == FOVEA_OK;
+    const int index = report->columns[column].index;
+    if (index < 0 || method > (report->extended ? FOVEA_POOL_STDDEV : FOVEA_POOL_HARMONIC_MEAN))
+        return false;
+    const FoveaStatus status = fovea_scores_pool(report->run->scores, index, (FoveaPooling)method,
+                                                 0, report->frames - 1, value);
+    if (status == FOVEA_ERR_MEMORY)
+        writer_fail(&report->out, status);
+    return status == FOVEA_OK;
+}
+
+const char *fv_report_next_bd_rate(Report *report, int cursor[2], FoveaBdRate *result)
+{
+    const FoveaReportParams *params = &report->params;
+    *result = (FoveaBdRate)FOVEA_BD_RATE_INIT;
+    for (; cursor[0] < params->main_score_count; cursor[0]++, cursor[1] = 0) {
+        const char *name = params->main_scores[cursor[0]];
+        const FoveaStatus status =
+            fovea_compare_ladders(params->runs, params->run_count, name, cursor[1]++, result);
+        if (status == FOVEA_OK)
+            return name;
+        writer_fail(&report->out, status);
+    }
+    return NULL;
 }
 
 static FoveaStatus extend_label(void *opaque, const char *text, size_t size)
@@ -72,30 +121,56 @@ static FoveaStatus extend_label(void *opaque, const char *text, size_t size)
     return FOVEA_OK;
 }
 
-static FoveaStatus prepare_columns(Report *report, const ReportFormat *format)
+static FoveaStatus add_column(Report *report, const ReportFormat *format, const char *name)
 {
-    const int count = fovea_scores_columns(report->scores);
-    if (!(report->columns = calloc((size_t)count + 1, sizeof(Column))))
+    for (int c = 0; c < report->column_count; c++)
+        if (strcmp(report->columns[c].name, name) == 0)
+            return FOVEA_OK;
+    if (!fv_grow(&report->columns, (size_t)report->column_count, sizeof(Column)))
         return FOVEA_ERR_MEMORY;
-    report->column_count = count;
+    Column *column = &report->columns[report->column_count++];
+    *column = (Column){.name = name};
     report->out.write = extend_label;
-    for (int c = 0; c < count; c++) {
-        report->columns[c].name = fovea_scores_name(report->scores, c);
-        report->out.opaque = &report->columns[c];
-        if (format->label)
-            format->label(&report->out, report->columns[c].name);
-        fv_writer_flush(&report->out);
-    }
+    report->out.opaque = column;
+    if (format->label)
+        format->label(&report->out, name);
+    fv_writer_flush(&report->out);
     return report->out.status;
 }
 
-static FoveaStatus take_params(Report *report, const FoveaReportParams *given, FoveaError *error)
+static FoveaStatus prepare_columns(Report *report, const ReportFormat *format)
+{
+    for (int e = 0; e < report->params.run_count; e++) {
+        const FoveaScores *scores = report->params.runs[e]->scores;
+        for (int c = 0; c < fovea_scores_columns(scores); c++)
+            TRY(add_column(report, format, fovea_scores_name(scores, c)));
+    }
+    return FOVEA_OK;
+}
+
+static bool take_runs(Report *report, const FoveaScores *scores)
+{
+    FoveaReportParams *params = &report->params;
+    report->extended = params->run || params->runs;
+    if (!params->runs) {
+        report->only_run.struct_size = sizeof(report->only_run);
+        if (params->run && !fv_copy_struct(&report->only_run, params->run, sizeof(size_t)))
+            return false;
+        report->only_run.scores = scores;
+        report->run = &report->only_run;
+        params->runs = &report->run;
+        params->run_count = 1;
+    }
+    report->several = params->run_count > 1;
+    return runs_are_valid(params->runs, params->run_count);
+}
+
+static FoveaStatus take_params(Report *report, const FoveaScores *scores,
+                               const FoveaReportParams *given, FoveaError *error)
 {
     FoveaReportParams *params = &report->params;
     params->struct_size = sizeof(*params);
-    report->run.struct_size = sizeof(report->run);
-    if (!report->scores || !given || !fv_copy_struct(params, given, sizeof(size_t)) ||
-        (params->run && !fv_copy_struct(&report->run, params->run, sizeof(size_t))))
+    if (!given || !fv_copy_struct(params, given, sizeof(size_t)) || !take_runs(report, scores))
         return fv_fail(error, FOVEA_ERR_ARGUMENT,
                        "a report needs scores, and parameters with their struct_size");
     if ((unsigned)params->format >= COUNT(formats))
@@ -103,8 +178,6 @@ static FoveaStatus take_params(Report *report, const FoveaReportParams *given, F
     if (params->precision < 0 || params->precision > 17)
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "a log's precision is 0 to 17, not %d",
                        params->precision);
-    if (params->run)
-        params->run = &report->run;
     if (!params->version)
         params->version = fovea_version();
     if (!isfinite(params->fps))
@@ -118,8 +191,7 @@ static FoveaStatus write_report(Report *report, FoveaWriteCallback write, void *
     const ReportFormat *format = formats[report->params.format];
     if (prepare_columns(report, format) < 0)
         return fv_no_memory(error);
-    report->frames = fovea_scores_frames(report->scores);
-    report->frame = -1;
+    fv_report_select(report, 0);
     report->out.write = write;
     report->out.opaque = opaque;
     report->out.precision = report->params.precision;
@@ -136,8 +208,7 @@ FoveaStatus fovea_report_write(const FoveaScores *scores, const FoveaReportParam
     Report *report = calloc(1, sizeof(*report));
     if (!report)
         return fv_no_memory(error);
-    report->scores = scores;
-    FoveaStatus status = take_params(report, params, error);
+    FoveaStatus status = take_params(report, scores, params, error);
     if (status == FOVEA_OK) {
         const locale_t locale = fv_enter_c_locale();
         status = locale ? write_report(report, write, opaque, error) : fv_no_memory(error);

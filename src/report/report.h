@@ -4,34 +4,60 @@
 
 #include "report/writer.h"
 
-/* Logs hold the pooling methods up to this one. */
-enum { LAST_LOGGED_POOLING = FOVEA_POOL_HARMONIC_MEAN };
-
 typedef struct Column {
     const char *name;
     char *label; /* the name, prepared once by formats that repeat it on every row */
     size_t label_size;
+    int index;    /* in the current encode's table; negative if it has no such column */
     bool present; /* in the current row */
     double value;
 } Column;
 
 typedef struct Report {
-    const FoveaScores *scores;
-    FoveaReportParams params; /* with `version` set, and `run` pointing below or NULL */
-    FoveaRun run;
-    int64_t frames, frame; /* the table's length, and the current row */
+    FoveaReportParams params; /* with `version` set, and at least one of `runs` */
+    bool extended;            /* beyond libvmaf's keys */
+    bool several;             /* encodes */
+    FoveaRun only_run;        /* stands in when `runs` is not given */
+    const FoveaRun *run;      /* the current encode */
+    int64_t frames, frame;    /* its table's length, and the current row */
     int column_count;
-    Column *columns;
+    Column *columns; /* of all encodes together */
     Writer out;
 } Report;
 
+/* Moves before the first row of an encode. False past the last, or once the output has failed. */
+bool fv_report_select(Report *report, int encode);
 /* Loads the next frame that subsampling keeps and that has a score. False after the last one, or
  * once the output has failed. */
 bool fv_report_next_row(Report *report);
 /* Writes each score of the current row between its label and `closing`. */
 void fv_report_put_row(Report *report, const char *closing);
-/* False if a frame lacks this column's score. */
-bool fv_report_pool(const Report *report, int column, int method, double *value);
+/* False if a frame lacks this column's score, or past the last method that the log holds. */
+bool fv_report_pool(Report *report, int column, int method, double *value);
+/* Steps through every main score's BD-rates; `cursor` starts zeroed. Returns the score's name, or
+ * NULL after the last. */
+const char *fv_report_next_bd_rate(Report *report, int cursor[2], FoveaBdRate *result);
+
+/* False, with no time and the row's own number for both frames, if the run does not know. */
+bool fv_run_pair(const FoveaRun *run, int64_t frame, FoveaPair *pair);
+
+static inline bool runs_are_valid(const FoveaRun *const *runs, int count)
+{
+    for (int e = 0; runs && e < count; e++)
+        if (!runs[e] || runs[e]->struct_size <= offsetof(FoveaRun, ladder) || !runs[e]->scores)
+            return false;
+    return runs && count > 0;
+}
+
+static inline const char *run_path(const FoveaRun *run)
+{
+    return run->distorted && run->distorted->path ? run->distorted->path : "";
+}
+
+static inline double run_bitrate(const FoveaRun *run)
+{
+    return run->distorted ? run->distorted->bitrate : 0;
+}
 
 typedef struct ReportFormat {
     const char *extension;
@@ -40,6 +66,7 @@ typedef struct ReportFormat {
     void (*write)(Report *report);
 } ReportFormat;
 
-extern const ReportFormat fv_xml_report, fv_json_report, fv_csv_report, fv_sub_report;
+extern const ReportFormat fv_xml_report, fv_json_report, fv_csv_report, fv_sub_report,
+    fv_html_report;
 
 #endif

@@ -1,5 +1,8 @@
 /* The formats that hold only rows: CSV and MicroDVD subtitles. Neither has a place for a remark, so
- * an incomplete log gets one more column. */
+ * an incomplete log gets one more column. Several encodes follow each other, and each row names its
+ * own. */
+#include <math.h>
+
 #include "report/report.h"
 
 static void put_csv_name(Writer *out, const char *name)
@@ -13,23 +16,50 @@ static void put_csv_name(Writer *out, const char *name)
     put(out, quoted ? "\"," : ",");
 }
 
+static void put_csv_source(Report *report)
+{
+    Writer *out = &report->out;
+    const FoveaRun *run = report->run;
+    put_csv_name(out, run_path(run));
+    put_csv_name(out, run->ladder ? run->ladder : "");
+    if (run_bitrate(run) > 0)
+        fv_put_index(out, llround(run_bitrate(run)));
+    put(out, ",");
+    FoveaPair pair;
+    fv_run_pair(run, report->frame, &pair);
+    if (isfinite(pair.time))
+        fv_put_format(out, "%.3f", pair.time);
+    fv_put_format(out, ",%lld,%lld,", (long long)pair.reference_frame,
+                  (long long)pair.distorted_frame);
+}
+
+static void put_csv_row(Report *report)
+{
+    Writer *out = &report->out;
+    if (report->several)
+        put_csv_source(report);
+    fv_put_index(out, report->frame);
+    put(out, ",");
+    for (int c = 0; c < report->column_count; c++) {
+        if (report->columns[c].present)
+            fv_put_score(out, report->columns[c].value);
+        put(out, ",");
+    }
+    put(out, report->params.incomplete ? "1,\n" : "\n");
+}
+
 static void write_csv(Report *report)
 {
     Writer *out = &report->out;
+    if (report->several)
+        put(out, "Encode,Ladder,Bitrate,Time,ReferenceFrame,DistortedFrame,");
     put(out, "Frame,");
     for (int c = 0; c < report->column_count; c++)
         put_csv_name(out, report->columns[c].name);
     put(out, report->params.incomplete ? "incomplete,\n" : "\n");
-    while (fv_report_next_row(report)) {
-        fv_put_index(out, report->frame);
-        put(out, ",");
-        for (int c = 0; c < report->column_count; c++) {
-            if (report->columns[c].present)
-                fv_put_score(out, report->columns[c].value);
-            put(out, ",");
-        }
-        put(out, report->params.incomplete ? "1,\n" : "\n");
-    }
+    for (int e = 0; fv_report_select(report, e); e++)
+        while (fv_report_next_row(report))
+            put_csv_row(report);
 }
 
 const ReportFormat fv_csv_report = {"csv", NULL, write_csv};
@@ -40,15 +70,25 @@ static void put_sub_label(Writer *out, const char *name)
     put(out, ": ");
 }
 
-static void write_sub(Report *report)
+static void put_sub_row(Report *report)
 {
     Writer *out = &report->out;
-    while (fv_report_next_row(report)) {
-        const long long frame = report->frame;
-        fv_put_format(out, "{%lld}{%lld}frame: %lld|", frame, frame + 1, frame);
-        fv_report_put_row(report, "|");
-        put(out, report->params.incomplete ? "incomplete: 1|\n" : "\n");
+    const long long frame = report->frame;
+    fv_put_format(out, "{%lld}{%lld}frame: %lld|", frame, frame + 1, frame);
+    if (report->several) {
+        put(out, "encode: ");
+        fv_put_text(out, run_path(report->run), ESCAPE_SUB);
+        put(out, "|");
     }
+    fv_report_put_row(report, "|");
+    put(out, report->params.incomplete ? "incomplete: 1|\n" : "\n");
+}
+
+static void write_sub(Report *report)
+{
+    for (int e = 0; fv_report_select(report, e); e++)
+        while (fv_report_next_row(report))
+            put_sub_row(report);
 }
 
 const ReportFormat fv_sub_report = {"sub", put_sub_label, write_sub};

@@ -88,6 +88,21 @@ void fv_put_score(Writer *out, double score)
     fv_put_format(out, "%.6f", score);
 }
 
+void fv_put_base64(Writer *out, const uint8_t *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < size; at += 3) {
+        const size_t count = size - at < 3 ? size - at : 3;
+        uint32_t group = 0;
+        for (size_t i = 0; i < count; i++)
+            group |= (uint32_t)bytes[at + i] << (16 - 8 * i);
+        char text[] = "====";
+        for (size_t i = 0; i <= count; i++)
+            text[i] = digits[group >> (18 - 6 * i) & 63];
+        fv_put_bytes(out, text, 4);
+    }
+}
+
 /* The length of the well-formed character of several bytes at `text`, or 0. U+FFFE and U+FFFF,
  * which XML forbids, count as malformed. */
 static int utf8_length(const unsigned char *text)
@@ -112,9 +127,10 @@ static const char replacement[] = "\xEF\xBF\xBD";
 static void put_ascii(Writer *out, char c, Escape escape)
 {
     const bool control = c < ' ';
-    if (escape == ESCAPE_JSON && control)
+    const bool json = escape == ESCAPE_JSON || escape == ESCAPE_SCRIPT;
+    if ((json && control) || (escape == ESCAPE_SCRIPT && c == '<'))
         fv_put_format(out, "\\u%04x", c);
-    else if (escape == ESCAPE_JSON && strchr("\"\\", c))
+    else if (json && strchr("\"\\", c))
         fv_put_format(out, "\\%c", c);
     else if (escape == ESCAPE_XML && strchr("&<>\"\t\n\r", c))
         fv_put_format(out, "&#%d;", c);

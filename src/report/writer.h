@@ -18,9 +18,10 @@ typedef struct Writer {
 } Writer;
 
 typedef enum Escape {
-    ESCAPE_JSON, /* inside a string */
-    ESCAPE_XML,  /* inside an attribute's value */
-    ESCAPE_CSV,  /* inside a quoted cell */
+    ESCAPE_JSON,   /* inside a string */
+    ESCAPE_SCRIPT, /* the same, within an HTML script element */
+    ESCAPE_XML,    /* inside an attribute's value */
+    ESCAPE_CSV,    /* inside a quoted cell */
     ESCAPE_SUB,
 } Escape;
 
@@ -32,11 +33,20 @@ static inline void put(Writer *out, const char *text)
     fv_put_bytes(out, text, strlen(text));
 }
 
+/* Keeps `status` if it is the first failure. */
+static inline void writer_fail(Writer *out, FoveaStatus status)
+{
+    if (status < 0 && out->status >= 0)
+        out->status = status;
+}
+
 /* For numbers and fixed words: at most 400 bytes. */
 void fv_put_format(Writer *out, const char *format, ...) PRINTF(2, 3);
 void fv_put_index(Writer *out, int64_t index);
 /* What is not finite is spelled as C does. */
 void fv_put_score(Writer *out, double score);
+/* Pads the end, so only a text's last piece may have a size that is no multiple of 3. */
+void fv_put_base64(Writer *out, const uint8_t *bytes, size_t size);
 /* Bytes that are not UTF-8, and characters that the format cannot hold, become U+FFFD. */
 void fv_put_text(Writer *out, const char *text, Escape escape);
 

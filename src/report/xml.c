@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "report/report.h"
 
 /* Scores are attributes, and XML has no escapes in names. So a byte that a name cannot hold is
@@ -26,6 +28,16 @@ static void put_attribute(Writer *out, const char *name, double value)
     put(out, "\"");
 }
 
+/* Nothing is written for a NULL or empty text. */
+static void put_text_attribute(Writer *out, const char *name, const char *text)
+{
+    if (!text || !*text)
+        return;
+    put_label(out, name);
+    fv_put_text(out, text, ESCAPE_XML);
+    put(out, "\"");
+}
+
 static void put_frames(Report *report)
 {
     Writer *out = &report->out;
@@ -46,18 +58,52 @@ static void put_pooled(Report *report)
     double value;
     put(out, "  <pooled_metrics>\n");
     for (int c = 0; c < report->column_count; c++) {
+        if (report->columns[c].index < 0)
+            continue;
         put(out, "    <metric name=\"");
         fv_put_text(out, report->columns[c].name, ESCAPE_XML);
         put(out, "\"");
-        for (int m = 0; m <= LAST_LOGGED_POOLING && fv_report_pool(report, c, m, &value); m++)
+        for (int m = 0; fv_report_pool(report, c, m, &value); m++)
             put_attribute(out, fovea_pooling_name((FoveaPooling)m), value);
         put(out, " />\n");
     }
     put(out, "  </pooled_metrics>\n  <aggregate_metrics");
     const char *name;
-    for (int i = 0; (name = fovea_scores_aggregate(report->scores, i, &value)); i++)
+    for (int i = 0; (name = fovea_scores_aggregate(report->run->scores, i, &value)); i++)
         put_attribute(out, name, value);
     put(out, " />\n");
+}
+
+static void put_encodes(Report *report)
+{
+    Writer *out = &report->out;
+    for (int e = 0; fv_report_select(report, e); e++) {
+        put(out, "  <encode");
+        put_text_attribute(out, "path", run_path(report->run));
+        put_text_attribute(out, "ladder", report->run->ladder);
+        if (run_bitrate(report->run) > 0)
+            fv_put_format(out, " bitrate=\"%.0f\"", run_bitrate(report->run));
+        put(out, ">\n");
+        put_frames(report);
+        put_pooled(report);
+        put(out, "  </encode>\n");
+    }
+    FoveaBdRate rate;
+    int cursor[2] = {0};
+    for (const char *score; (score = fv_report_next_bd_rate(report, cursor, &rate));) {
+        put(out, "  <bd_rate");
+        put_text_attribute(out, "score", score);
+        put_text_attribute(out, "anchor", rate.anchor);
+        put_text_attribute(out, "ladder", rate.ladder);
+        if (!isnan(rate.percent)) {
+            put_attribute(out, "percent", rate.percent);
+            put_attribute(out, "low", rate.low);
+            put_attribute(out, "high", rate.high);
+            put_attribute(out, "overlap", rate.overlap);
+        }
+        put_text_attribute(out, "note", rate.note);
+        put(out, " />\n");
+    }
 }
 
 static void write_xml(Report *report)
@@ -74,8 +120,12 @@ static void write_xml(Report *report)
         fv_put_text(out, params->incomplete, ESCAPE_XML);
         put(out, "\" />\n");
     }
-    put_frames(report);
-    put_pooled(report);
+    if (report->several) {
+        put_encodes(report);
+    } else {
+        put_frames(report);
+        put_pooled(report);
+    }
     put(out, "</VMAF>\n");
 }
 

@@ -52,8 +52,9 @@ class Command:
         self.program = program
 
     def words(self, *args):
-        """The usual pair comes first, so that later flags override it."""
-        words = [self.program, *self.PAIR, "--backend", "cpu", *args]
+        """The usual pair comes first, so that later flags override it; any -d replaces its own."""
+        pair = self.PAIR[:2] if "-d" in args else self.PAIR
+        words = [self.program, *pair, "--backend", "cpu", *args]
         return [word if isinstance(word, bytes) else str(word) for word in words]
 
     def __call__(self, *args, status=0, **kwargs):
@@ -74,7 +75,12 @@ class Command:
         return json.loads(Path("log.json").read_text())
 
     def quick_log(self, *args, **kwargs):
-        return self.log(*self.QUICK, *args, **kwargs)
+        """Its frames lack their times and source numbers, so that they compare across files."""
+        log = self.log(*self.QUICK, *args, **kwargs)
+        log["frames"] = [
+            {key: row[key] for key in ("frameNum", "metrics")} for row in log["frames"]
+        ]
+        return log
 
     def frames(self, *args, **kwargs):
         return self.quick_log(*args, **kwargs)["frames"]
@@ -97,3 +103,29 @@ def run(fovea, tmp_path, monkeypatch):
     Path("ref.y4m").write_bytes(Clip().y4m())
     Path("dis.y4m").write_bytes(Clip(seed=2).y4m())
     return Command(fovea)
+
+
+@pytest.fixture
+def write_clip():
+    def write(path, errors, rate="25:1", size=(16, 16)):
+        """Flat frames whose luma is that far from grey, so that their PSNR is known."""
+        width, height = size
+        luma, chroma = width * height, bytes([128]) * (width * height // 2)
+        frames = (b"FRAME\n" + bytes([128 + error]) * luma + chroma for error in errors)
+        header = f"YUV4MPEG2 W{width} H{height} F{rate} Ip C420\n".encode()
+        Path(path).write_bytes(header + b"".join(frames))
+
+    return write
+
+
+@pytest.fixture
+def ladders(run, write_clip):
+    """The flags for two ladders; the second needs half the bits. Frame rates set the bitrates."""
+    write_clip("ref.y4m", [0] * 4)
+    flags = ["--align", "index"]
+    for name, bits, errors in (("old", 160, (4, 8, 2)), ("new", 80, (16, 8, 4, 2))):
+        flags += ["--ladder", name]
+        for error in errors:
+            write_clip(f"{name}{error}.y4m", [error] * 4, rate=f"{bits // error}:1")
+            flags += ["-d", f"{name}{error}.y4m"]
+    return flags

@@ -32,6 +32,15 @@ RAW = ["-w", "48", "-h", "36", "-p", "420", "-b", "8"]
         ([*RAW, "-b", "7"], "--bitdepth"),
         ([*RAW, "-w", "32769"], "32768"),
         (["-r", "-", "-d", "-"], "standard input"),
+        (["-d", "-", "-d", "-"], "standard input"),
+        (["-d", "dis.y4m"] * 257, "256 encodes"),
+        (["--ladder", "late"], "needs a -d"),
+        (["--ladder", "a", "--ladder", "b", "-d", "dis.y4m"], "--ladder a"),
+        (["--ladder", "", "-d", "dis.y4m"], "a name"),
+        *(
+            (["--fail-under", gate], "NAME")
+            for gate in ("vmaf", "vmaf=", "=9", "vmaf=9x", "vmaf=nan")
+        ),
         (["-m", "name=x"], "version= or path="),
         (["-m", "version=vmaf_v0.6.1:phone_model"], "phone_model"),
         (["-m", "version=vmaf_v0.6.1:disable_clip=yes"], "true or false"),
@@ -65,7 +74,7 @@ def test_inputs_are_required(fovea):
 
 
 def test_help_and_manual_cover_every_flag(run, root):
-    flags = re.findall(r'\{"(\w+)", \w+_argument', (root / "cli/flags.c").read_text())
+    flags = re.findall(r'\{"([\w-]+)", \w+_argument', (root / "cli/flags.c").read_text())
     assert len(flags) > 30
     shown, manual = run("--help").out, (root / "docs/usage.md").read_text()
     assert [flag for flag in flags if f"--{flag}" not in shown] == ["no_vulkan"]

@@ -172,7 +172,43 @@ TEST(test_failures_are_passed_on)
     fovea_scores_destroy(&scores);
 }
 
-TEST_MAIN(cmocka_unit_test(test_layouts), cmocka_unit_test(test_decimal_comma_locale),
+TEST(test_a_nan_fails_every_gate_and_is_the_worst_frame)
+{
+    FoveaScores *scores = whole_table();
+    double value;
+    assert_true(fovea_gate_passes(scores, &(FoveaGate){"y", FOVEA_POOL_MIN, 1}, &value));
+    fovea_scores_set(scores, 0, 4, NAN);
+    for (FoveaPooling method = 0; fovea_pooling_name(method); method++)
+        assert_false(fovea_gate_passes(scores, &(FoveaGate){"y", method, -1}, &value));
+    assert_false(fovea_gate_passes(scores, &(FoveaGate){"absent", FOVEA_POOL_MEAN, -1}, &value));
+    int64_t frames[4];
+    assert_int_equal(fovea_worst_frames(scores, "y", 3, frames, COUNT(frames)), 2);
+    assert_int_equal(frames[0], 4);
+    assert_int_equal(frames[1], 0);
+    fovea_scores_destroy(&scores);
+}
+
+TEST(test_encodes_with_different_columns_share_a_heading)
+{
+    FoveaScores *first = whole_table(), *second = ragged_table();
+    const FoveaRun a = {sizeof(a), .scores = first},
+                   b = {sizeof(b), .scores = second, .ladder = "l"};
+    const FoveaReportParams params = {sizeof(params), FOVEA_REPORT_CSV, 2,
+                                      .runs = (const FoveaRun *[]){&a, &b}, .run_count = 2};
+    Text text = {0};
+    assert_int_equal(fovea_report_write(NULL, &params, collect, &text, NULL), FOVEA_OK);
+    assert_string_equal(strstr(text.bytes, ",Frame,"), ",Frame,y,a,\"'-b\"\"\",\n"
+                                                       ",,,,0,0,0,1,,,\n"
+                                                       ",,,,2,2,2,3,,,\n"
+                                                       ",l,,,1,1,1,,,2.5,\n"
+                                                       ",l,,,2,2,2,,-inf,4,\n");
+    fovea_scores_destroy(&first);
+    fovea_scores_destroy(&second);
+}
+
+TEST_MAIN(cmocka_unit_test(test_a_nan_fails_every_gate_and_is_the_worst_frame),
+          cmocka_unit_test(test_encodes_with_different_columns_share_a_heading),
+          cmocka_unit_test(test_layouts), cmocka_unit_test(test_decimal_comma_locale),
           cmocka_unit_test(test_missing_scores_and_awkward_names),
           cmocka_unit_test(test_small_fractions_get_more_decimals),
           cmocka_unit_test(test_rounding_is_that_of_printf),

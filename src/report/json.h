@@ -1,0 +1,95 @@
+/* Streaming JSON, for the log and for the page's data. */
+#ifndef FV_REPORT_JSON_H
+#define FV_REPORT_JSON_H
+
+#include <math.h>
+
+#include "report/report.h"
+
+typedef struct Json {
+    Writer *out;
+    Escape escape;
+    int depth;  /* at most 8 */
+    bool empty; /* the innermost list or object has no item yet */
+} Json;
+
+static inline void new_line(Json *json, bool comma)
+{
+    static const char separator[] = ",\n                ";
+    fv_put_bytes(json->out, separator + !comma, (size_t)comma + 1 + 2 * (size_t)json->depth);
+}
+
+static inline void put_string(Writer *out, const char *text, Escape escape)
+{
+    put(out, "\"");
+    fv_put_text(out, text, escape);
+    put(out, "\"");
+}
+
+static inline void put_key(Writer *out, const char *name, Escape escape)
+{
+    put_string(out, name, escape);
+    put(out, ": ");
+}
+
+static inline void put_score(Writer *out, double score)
+{
+    if (isfinite(score))
+        fv_put_score(out, score);
+    else
+        put(out, "null");
+}
+
+/* Starts a member, or with a NULL key an element. */
+static inline void item(Json *json, const char *key)
+{
+    new_line(json, !json->empty);
+    json->empty = false;
+    if (key)
+        put_key(json->out, key, json->escape);
+}
+
+static inline void begin(Json *json, const char *key, const char *bracket)
+{
+    item(json, key);
+    put(json->out, bracket);
+    json->depth++;
+    json->empty = true;
+}
+
+static inline void end(Json *json, const char *bracket)
+{
+    json->depth--;
+    json->empty = false;
+    new_line(json, false);
+    put(json->out, bracket);
+}
+
+/* Nothing is written for a NULL text. */
+static inline void text_member(Json *json, const char *key, const char *text)
+{
+    if (!text)
+        return;
+    item(json, key);
+    put_string(json->out, text, json->escape);
+}
+
+static inline void count_member(Json *json, const char *key, int64_t count)
+{
+    item(json, key);
+    fv_put_index(json->out, count);
+}
+
+static inline void score_member(Json *json, const char *key, double score)
+{
+    item(json, key);
+    put_score(json->out, score);
+}
+
+/* Writes the members that stand for an encode's frames. */
+typedef void (*JsonFrames)(Json *json, Report *report);
+
+/* Writes a whole log. `listed` chooses the layout for several encodes. */
+void fv_put_json(Report *report, Escape escape, bool listed, JsonFrames put_frames);
+
+#endif

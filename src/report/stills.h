@@ -1,0 +1,15 @@
+/* Pictures of an encode's worst frames, for the page. */
+#ifndef FV_REPORT_STILLS_H
+#define FV_REPORT_STILLS_H
+
+#include "report/json.h"
+
+/* Writes the member "stills", and "stills_note" if some could not be made. */
+void fv_put_stills(Json *json, const Report *report);
+
+/* Compresses packed R, G, B triples, and hands over the file in pieces. False if this build cannot.
+ */
+bool fv_encode_jpeg(const uint8_t *rgb, int width, int height,
+                    void (*write)(void *opaque, void *bytes, int size), void *opaque);
+
+#endif
