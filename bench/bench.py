@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 V0, NEG, V1 = "vmaf_v0.6.1", "vmaf_v0.6.1neg", "vmaf_v1.0.16_3d0h"
+DISTINCT_FRAMES = 96  # at 1080p; longer clips repeat them
 FORMATS = [(1080, 8), (1080, 10), (2160, 10)]
 
 
@@ -67,6 +68,14 @@ class Run:
     megabytes: float
 
 
+def repeat_frames(path: str) -> None:
+    """Doubles the length of a Y4M file."""
+    with open(path, "r+b", buffering=0) as file:
+        offset, end = len(file.readline()), file.seek(0, os.SEEK_END)
+        while offset < end:
+            offset += os.sendfile(file.fileno(), file.fileno(), offset, end - offset)
+
+
 class Bench:
     def __init__(self, args: argparse.Namespace, folder: Path) -> None:
         self.args = args
@@ -74,14 +83,21 @@ class Bench:
         self.made: tuple[Clip, int, list[str]] | None = None
 
     def pair(self, clip: Clip, frames: int) -> list[str]:
-        """The paths of a pair with at least so many frames. Only the latest pair is kept."""
-        if not self.made or self.made[0] != clip or self.made[1] < frames:
+        """The paths of a pair with at least so many frames. Only the latest clip is kept."""
+        if not self.made or self.made[0] != clip:
             for path in self.made[2] if self.made else []:
                 os.unlink(path)
-            shape = [clip.kind, str(clip.height), str(clip.depth), str(frames)]
+            distinct = clip.frames(DISTINCT_FRAMES)
+            shape = [clip.kind, str(clip.height), str(clip.depth), str(distinct)]
             command = [sys.executable, self.args.make_clips, str(self.folder), *shape]
-            self.made = clip, frames, subprocess.check_output(command, text=True).split()
-        return self.made[2]
+            self.made = clip, distinct, subprocess.check_output(command, text=True).split()
+        _, length, paths = self.made
+        while length < frames:
+            for path in paths:
+                repeat_frames(path)
+            length *= 2
+        self.made = clip, length, paths
+        return paths
 
     @staticmethod
     def run(command: list[str], log: Path) -> Run:
@@ -144,9 +160,10 @@ class Bench:
                     rate = json.loads(subprocess.check_output(command))
                     yield f"| {work} | {clip} | {memory} | {rate['fps']} | {rate['start_up']} |"
             if self.wanted("v0.6.1", clip, "files"):
-                frames, log = clip.frames(1200), self.folder / "ours.json"
+                frames, log = clip.frames(1536), self.folder / "ours.json"
                 ref, dis = self.pair(clip, frames)
                 fovea = [str(self.args.build / "fovea"), "--backend", backend, "-r", ref, "-d", dis]
+                fovea += ["--frame_cnt", str(frames)]
                 seconds = self.run(fovea, log).seconds
                 fps = json.loads(log.read_text())["fps"]
                 yield f"| v0.6.1 | {clip} | files | {fps:.0f} | {seconds - frames / fps:.3f} |"
