@@ -56,6 +56,11 @@ FOVEA_API const char *fovea_error(const FoveaContext *ctx);
 FOVEA_API FoveaStatus fovea_add_model(FoveaContext *ctx, FoveaModel *model);
 /* Asks for a model's metrics, without its outputs. */
 FOVEA_API FoveaStatus fovea_add_model_features(FoveaContext *ctx, const FoveaModel *model);
+/* Sets an option of `metric` for the models added later, unless they set it themselves. */
+FOVEA_API FoveaStatus fovea_set_model_default(FoveaContext *ctx, const char *metric,
+                                              const char *key, const char *value);
+/* How many models' outputs have been asked for. */
+FOVEA_API int fovea_model_count(const FoveaContext *ctx);
 /* Asks for a metric. A back end's name as a suffix, as in "vif_cuda", insists on that back end. */
 FOVEA_API FoveaStatus fovea_add_metric(FoveaContext *ctx, const char *name,
                                        const FoveaOption *options, size_t option_count);

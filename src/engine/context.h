@@ -57,6 +57,10 @@ typedef struct Meter {
 typedef struct Pipeline Pipeline;
 typedef enum Phase { PHASE_SETUP, PHASE_RUNNING, PHASE_FLUSHED, PHASE_FAILED } Phase;
 
+typedef struct ModelDefault {
+    char metric[32], key[32], value[32];
+} ModelDefault;
+
 struct FoveaContext {
     FoveaParams params; /* with its defaults filled in, and strings of our own */
     char backend[16], forbidden_backends[128];
@@ -70,6 +74,8 @@ struct FoveaContext {
     int instance_count;
     Predictor *predictors;
     int predictor_count;
+    ModelDefault defaults[8];
+    int default_count;
 
     FoveaFormat format;
     int planes; /* that the meters read: 1 or 3 */

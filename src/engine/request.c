@@ -112,6 +112,27 @@ FoveaStatus fovea_add_metric(FoveaContext *ctx, const char *name, const FoveaOpt
     return FOVEA_OK;
 }
 
+FoveaStatus fovea_set_model_default(FoveaContext *ctx, const char *metric, const char *key,
+                                    const char *value)
+{
+    TRY(check_setup(ctx, metric));
+    ModelDefault item;
+    if (!key || !value || ctx->default_count == COUNT(ctx->defaults) ||
+        fv_format(item.metric, sizeof(item.metric), "%s", metric) >= COUNT(item.metric) ||
+        fv_format(item.key, sizeof(item.key), "%s", key) >= COUNT(item.key) ||
+        fv_format(item.value, sizeof(item.value), "%s", value) >= COUNT(item.value))
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT,
+                       "a context takes %d defaults, each with a short key and value",
+                       COUNT(ctx->defaults));
+    ctx->defaults[ctx->default_count++] = item;
+    return FOVEA_OK;
+}
+
+int fovea_model_count(const FoveaContext *ctx)
+{
+    return ctx->predictor_count;
+}
+
 static FoveaStatus add_feature(FoveaContext *ctx, const FoveaModel *model, int feature,
                                Predictor *predictor)
 {
@@ -122,6 +143,11 @@ static FoveaStatus add_feature(FoveaContext *ctx, const FoveaModel *model, int f
 
     Instance request = {metric, fv_options_create(metric)};
     FoveaStatus status = request.options ? FOVEA_OK : fv_no_memory(&ctx->error);
+    for (int i = 0; i < ctx->default_count && status >= 0; i++) {
+        const ModelDefault *item = &ctx->defaults[i];
+        if (strcmp(item->metric, metric->name) == 0)
+            status = set_option(ctx, &request, &(FoveaOption){item->key, item->value});
+    }
     FoveaOption option;
     for (int i = 0;
          status >= 0 && fv_model_feature_option(model, feature, metric->name, i, &option); i++)

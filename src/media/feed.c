@@ -1,11 +1,13 @@
 #include "media/feed.h"
 
-#include <pthread.h>
+#include "media/check.h"
+
+enum { DECODED_AHEAD = 3 }; /* more frames to hold, since some take far longer to decode */
 
 typedef struct Slot {
     bool ready;
     FoveaStatus status;
-    FoveaPicture picture;
+    Frame *frame;
     FoveaError error;
 } Slot;
 
@@ -22,28 +24,23 @@ struct Feed {
     bool closing;
     int64_t claimed, taken;
     int slot_count; /* frame n goes to slot n % slot_count */
-    Slot slots[FEED_MAX_THREADS + 1];
+    Slot slots[FEED_MAX_THREADS + 1 + DECODED_AHEAD];
 };
 
-static FoveaStatus locate(Feed *feed, int64_t number, FrameLocation *frame, FoveaError *error)
+static FoveaStatus locate(Feed *feed, int64_t number, FrameLocation *location, FoveaError *error)
 {
-    return number < feed->params.limit ? fv_reader_locate(feed->params.reader, frame, error)
-                                       : FOVEA_END;
+    Reader *reader = feed->params.conformer.reader;
+    return number < feed->params.limit ? fv_reader_locate(reader, location, error) : FOVEA_END;
 }
 
-static FoveaStatus load(Feed *feed, const FrameLocation *frame, FoveaPicture *picture,
-                        FoveaError *error)
+static FoveaStatus load(const Feed *feed, Conformer *conformer, int64_t number,
+                        FrameLocation *location, Frame **frame, FoveaError *error)
 {
-    Reader *reader = feed->params.reader;
-    *picture = (FoveaPicture)FOVEA_PICTURE_INIT;
-    FoveaStatus status = fovea_picture_get(feed->params.pool, FOVEA_MEMORY_HOST, picture);
-    if (status < 0)
-        return fv_fail(error, status, "%s: cannot allocate a picture of %s", reader->stream.name,
-                       fv_describe_format(&reader->info.format).text);
-    status = fv_reader_read(reader, frame, picture, error);
-    if (status < 0)
-        fovea_picture_release(picture);
-    return status;
+    TRY(fv_load_frame(conformer, location, frame, error));
+    const Thumbs thumbs = feed->params.thumbs;
+    if (thumbs == THUMBS_ALL || (thumbs == THUMBS_SPARSE && is_checked(number)))
+        fv_thumb_make(&(*frame)->thumb, &(*frame)->picture, thumbs == THUMBS_SPARSE);
+    return FOVEA_OK;
 }
 
 /* Waits for a free slot and gives the number of its frame, or -1 if the feed is closing. */
@@ -57,7 +54,7 @@ static int64_t claim(Feed *feed)
     return number;
 }
 
-static bool read_ahead(Feed *feed)
+static bool read_ahead(Feed *feed, Conformer *conformer)
 {
     pthread_mutex_lock(&feed->turn);
     const int64_t number = feed->ended ? -1 : claim(feed);
@@ -66,13 +63,13 @@ static bool read_ahead(Feed *feed)
         return false;
     }
     Slot *slot = &feed->slots[number % feed->slot_count];
-    FrameLocation frame;
-    FoveaStatus status = locate(feed, number, &frame, &slot->error);
+    FrameLocation location;
+    FoveaStatus status = locate(feed, number, &location, &slot->error);
     feed->ended = status != FOVEA_OK;
     pthread_mutex_unlock(&feed->turn);
 
     if (status == FOVEA_OK)
-        status = load(feed, &frame, &slot->picture, &slot->error);
+        status = load(feed, conformer, number, &location, &slot->frame, &slot->error);
 
     pthread_mutex_lock(&feed->lock);
     slot->status = status;
@@ -83,10 +80,13 @@ static bool read_ahead(Feed *feed)
     return status == FOVEA_OK;
 }
 
-static void *reader_thread(void *feed)
+static void *reader_thread(void *argument)
 {
-    while (read_ahead(feed))
+    Feed *feed = argument;
+    Conformer conformer = feed->params.conformer;
+    while (read_ahead(feed, &conformer))
         continue;
+    fv_conformer_close(&conformer);
     return NULL;
 }
 
@@ -101,7 +101,7 @@ FoveaStatus fv_feed_open(Feed **result, const FeedParams *params, FoveaError *er
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .room = PTHREAD_COND_INITIALIZER,
         .filled = PTHREAD_COND_INITIALIZER,
-        .slot_count = params->threads + 1,
+        .slot_count = params->threads + 1 + (params->conformer.reader->plugin ? DECODED_AHEAD : 0),
     };
     for (; feed->started < params->threads; feed->started++)
         if (pthread_create(&feed->threads[feed->started], NULL, reader_thread, feed) != 0)
@@ -109,12 +109,15 @@ FoveaStatus fv_feed_open(Feed **result, const FeedParams *params, FoveaError *er
     return FOVEA_OK;
 }
 
-FoveaStatus fv_feed_take(Feed *feed, FoveaPicture *picture, FoveaError *error)
+FoveaStatus fv_feed_take(Feed *feed, Frame **frame, FoveaError *error)
 {
     if (!feed->started) {
-        FrameLocation frame;
-        const FoveaStatus status = locate(feed, feed->taken++, &frame, error);
-        return status == FOVEA_OK ? load(feed, &frame, picture, error) : status;
+        FrameLocation location;
+        const int64_t number = feed->taken++;
+        const FoveaStatus status = locate(feed, number, &location, error);
+        if (status != FOVEA_OK)
+            return status;
+        return load(feed, &feed->params.conformer, number, &location, frame, error);
     }
     pthread_mutex_lock(&feed->lock);
     Slot *slot = &feed->slots[feed->taken % feed->slot_count];
@@ -122,7 +125,7 @@ FoveaStatus fv_feed_take(Feed *feed, FoveaPicture *picture, FoveaError *error)
         pthread_cond_wait(&feed->filled, &feed->lock);
     const FoveaStatus status = slot->status;
     if (status == FOVEA_OK)
-        *picture = slot->picture;
+        *frame = slot->frame;
     else if (status < 0 && error)
         *error = slot->error;
     slot->ready = false;
@@ -145,7 +148,8 @@ void fv_feed_close(Feed **pointer)
         pthread_join(feed->threads[i], NULL);
     for (int i = 0; i < feed->slot_count; i++)
         if (feed->slots[i].ready && feed->slots[i].status == FOVEA_OK)
-            fovea_picture_release(&feed->slots[i].picture);
+            fv_frame_release(feed->slots[i].frame);
+    fv_conformer_close(&feed->params.conformer);
     pthread_cond_destroy(&feed->filled);
     pthread_cond_destroy(&feed->room);
     pthread_mutex_destroy(&feed->lock);

@@ -1,19 +1,18 @@
 /* Opening a job: its inputs, the format that they share, and a context for each encode. */
 #include "media/job.h"
 
+#include <math.h>
+
+#include "util/cpu.h"
 #include "util/text.h"
 
-enum { MAX_ENCODES = 1024 };
-
-void fv_track_warn(const Track *encode, const char *code, const char *format, ...)
-{
-    FoveaError text;
-    va_list args;
-    va_start(args, format);
-    fv_vformat(text.message, sizeof(text.message), format, args);
-    va_end(args);
-    fovea_warn(encode->ctx, code, text.message);
-}
+enum {
+    MAX_ENCODES = 1024,
+    MAX_DECODER_THREADS = 16,
+    SEARCH_BYTES = 256 << 20, /* of one input's frames, held while a shift is looked for */
+    LEAST_REACH = 24,
+    MOST_REACH = 120,
+};
 
 static FoveaStatus get_input(const FoveaJobParams *params, int track, FoveaInput *input,
                              FoveaError *error)
@@ -42,27 +41,61 @@ static FoveaStatus open_inputs(FoveaJob *job, const FoveaJobParams *params, Fove
     }
     for (int t = 0; t < job->track_count; t++) {
         TRY(get_input(params, t, &input, error));
+        job->tracks[t].reader.decoder_threads =
+            job->threads < 3 ? job->threads : (int)fmin(job->threads / 2. + 1, MAX_DECODER_THREADS);
         TRY(fv_reader_open(&job->tracks[t].reader, &input, error));
     }
     return FOVEA_OK;
 }
 
-static FoveaStatus choose_format(FoveaJob *job, bool match_depth, FoveaError *error)
+static double frames_left(const Reader *reader)
 {
-    const Reader *reference = &job->tracks[0].reader;
-    const FoveaFormat *wanted = &reference->info.format;
-    job->format = *wanted;
+    return (double)(reader->info.frames - reader->info.skip);
+}
+
+/* The same frames under another rate, as when a film is sped up or a tool assumes 25. */
+static bool is_retimed(const Reader *reference, const Reader *encode)
+{
+    const double count = frames_left(reference), own = frames_left(encode);
+    const double converted = count / rate_ratio(reference, encode);
+    return count > 0 && own > 0 && fabs(own - count) <= 1 + 0.01 * count &&
+           fabs(own - count) < fabs(own - converted);
+}
+
+static void choose_method(const FoveaJob *job, Track *encode, FoveaAlign align)
+{
+    const Reader *reference = &job->tracks[0].reader, *reader = &encode->reader;
+    Method *method = &encode->pairer.method;
+    const bool timed = frame_rate(reference) > 0 && frame_rate(reader) > 0;
+    const bool automatic = align == FOVEA_ALIGN_AUTO, decoded = reference->plugin || reader->plugin;
+    method->checked = automatic && !decoded;
+    method->by_content = align == FOVEA_ALIGN_CONTENT || (automatic && decoded);
+    method->by_time = timed && (align == FOVEA_ALIGN_TIME ||
+                                (automatic && decoded && !is_retimed(reference, reader)));
+    method->rate_ratio = method->by_time ? rate_ratio(reference, reader) : 1;
+    method->period = method->by_time ? 1 / frame_rate(reference) : 1;
+    const double bytes =
+        (job->format.depth > 8 ? 3. : 1.5) * job->format.width * job->format.height;
+    method->reach = (int)fmin(fmax(SEARCH_BYTES / bytes, LEAST_REACH), MOST_REACH);
+    encode->reader.info.pairing = method->by_time ? (method->by_content ? "time+content" : "time")
+                                                  : (method->by_content ? "content" : "index");
+}
+
+/* Under pairing by index, a range starts by skipping; otherwise its earlier pairs must be made. */
+static FoveaStatus plan_pairing(FoveaJob *job, const FoveaJobParams *params, FoveaError *error)
+{
+    bool by_index = true;
     for (int t = 1; t < job->track_count; t++) {
-        const Reader *encode = &job->tracks[t].reader;
-        const FoveaFormat *found = &encode->info.format;
-        if (found->width != wanted->width || found->height != wanted->height ||
-            found->layout != wanted->layout || (found->depth != wanted->depth && !match_depth))
-            return fv_fail(error, FOVEA_ERR_DATA, "the formats differ: %s is %s, but %s is %s",
-                           reference->stream.name, fv_describe_format(wanted).text,
-                           encode->stream.name, fv_describe_format(found).text);
-        if (found->depth > job->format.depth)
-            job->format.depth = found->depth;
+        const Method *method = &job->tracks[t].pairer.method;
+        choose_method(job, &job->tracks[t], job->as_is ? FOVEA_ALIGN_INDEX : params->align);
+        by_index &= !method->by_time && !method->by_content;
+        if (!job->as_is && params->align == FOVEA_ALIGN_TIME && !method->by_time)
+            return fv_fail(error, FOVEA_ERR_DATA, "%s: has no times by which to pair its frames",
+                           name_of(&job->tracks[frame_rate(&job->tracks[0].reader) > 0 ? t : 0]));
     }
+    for (int t = 0; t < job->track_count; t++)
+        *(by_index ? &job->tracks[t].reader.first : &job->tracks[t].unwanted) += params->first_pair;
+    job->by_index = by_index;
     return FOVEA_OK;
 }
 
@@ -70,42 +103,50 @@ static FoveaStatus choose_format(FoveaJob *job, bool match_depth, FoveaError *er
 static int64_t expected_pairs(const FoveaJob *job, const Track *encode)
 {
     int64_t pairs = job->frame_limit;
-    const FoveaInputInfo *inputs[] = {&job->tracks[0].reader.info, &encode->reader.info};
-    for (int i = 0; i < COUNT(inputs); i++)
-        if (inputs[i]->frames && inputs[i]->frames - inputs[i]->skip < pairs)
-            pairs = inputs[i]->frames - inputs[i]->skip;
+    const Reader *readers[] = {&job->tracks[0].reader, &encode->reader};
+    for (int i = 0; i < COUNT(readers); i++) {
+        const int64_t left = readers[i]->info.frames - readers[i]->first - encode->unwanted;
+        if (readers[i]->info.frames && left < pairs)
+            pairs = left;
+    }
     return pairs == INT64_MAX || pairs < 0 ? 0 : pairs;
 }
 
-static void warn_about_input(const Track *encode, const Reader *reader)
+static FoveaStatus suggest(FoveaContext *ctx, const char *key, int value)
 {
-    if (reader->info.interlaced)
-        fv_track_warn(encode, "interlaced",
-                      "%s is interlaced, and is scored as whole frames; the models are made for "
-                      "progressive video",
-                      reader->stream.name);
-    if (reader->raw_format_ignored)
-        fv_track_warn(encode, "raw-format",
-                      "%s has a header that says %s, so the raw format given is ignored",
-                      reader->stream.name, fv_describe_format(&reader->info.format).text);
+    char text[16];
+    fv_format(text, sizeof(text), "%d", value);
+    return fovea_set_model_default(ctx, "cambi", key, text);
 }
 
-static FoveaStatus open_contexts(FoveaJob *job, const FoveaParams *given, FoveaError *error)
+/* CAMBI looks for banding at the size and depth at which the encode was made. It takes no size
+ * below 216 on both sides, nor one above the picture's. */
+static FoveaStatus describe_encode(const FoveaJob *job, const Track *encode)
 {
-    FoveaParams params = FOVEA_PARAMS_INIT;
-    if (given && !fv_copy_struct(&params, given, sizeof(size_t)))
-        return fv_fail(error, FOVEA_ERR_ARGUMENT, "FoveaParams needs its struct_size");
-    job->threads = params.threads;
+    const Traits *traits = &encode->reader.traits;
+    const int width = upright_width(traits), height = upright_height(traits);
+    if (traits->format.depth < job->format.depth)
+        TRY(suggest(encode->ctx, "enc_bitdepth", traits->format.depth));
+    if (width > job->format.width || height > job->format.height ||
+        (width == job->format.width && height == job->format.height) || width < 180 ||
+        height < 150 || (width < 216 && height < 216) || width > 7680 || height > 7680)
+        return FOVEA_OK;
+    TRY(suggest(encode->ctx, "enc_width", width));
+    return suggest(encode->ctx, "enc_height", height);
+}
+
+static FoveaStatus open_contexts(FoveaJob *job, FoveaParams params, FoveaError *error)
+{
     const int64_t promised = params.expected_frames;
     for (int t = 1; t < job->track_count; t++) {
         Track *encode = &job->tracks[t];
         params.expected_frames = promised ? promised : expected_pairs(job, encode);
         if (params.expected_frames > job->progress.expected_frames)
             job->progress.expected_frames = params.expected_frames;
-        encode->reader.info.pairing = "index";
+        params.sibling = job->tracks[1].ctx;
         TRY(fovea_open(&encode->ctx, &params, error));
-        warn_about_input(encode, &job->tracks[0].reader);
-        warn_about_input(encode, &encode->reader);
+        if (!job->as_is && describe_encode(job, encode) < 0)
+            return fv_no_memory(error);
     }
     return FOVEA_OK;
 }
@@ -113,13 +154,25 @@ static FoveaStatus open_contexts(FoveaJob *job, const FoveaParams *given, FoveaE
 static FoveaStatus set_up(FoveaJob *job, const FoveaJobParams *params, FoveaError *error)
 {
     job->track_count = 1 + params->encode_count;
+    for (int t = 0; t < job->track_count; t++)
+        fv_shelf_init(&job->tracks[t].shelf);
+    FoveaParams context = FOVEA_PARAMS_INIT;
+    if (params->context && !fv_copy_struct(&context, params->context, sizeof(size_t)))
+        return fv_fail(error, FOVEA_ERR_ARGUMENT, "FoveaParams needs its struct_size");
+    if ((unsigned)params->align > FOVEA_ALIGN_CONTENT || params->first_pair < 0 ||
+        params->first_pair > INT64_MAX / 4 || (unsigned)params->width > FOVEA_MAX_SIDE ||
+        (unsigned)params->height > FOVEA_MAX_SIDE || !params->width != !params->height)
+        return fv_fail(error, FOVEA_ERR_ARGUMENT, "a job's align, first_pair or size is invalid");
+    job->threads = context.threads > 0 ? context.threads : fv_cpu_cores();
     job->frame_limit = params->frame_limit ? params->frame_limit : INT64_MAX;
+    job->as_is = params->as_is;
     job->on_progress = params->on_progress;
     job->opaque = params->opaque;
     atomic_init(&job->stop, false);
     TRY(open_inputs(job, params, error));
-    TRY(choose_format(job, params->match_depth, error));
-    return open_contexts(job, params->context, error);
+    TRY(fv_plan_conforming(job, params, error));
+    TRY(plan_pairing(job, params, error));
+    return open_contexts(job, context, error);
 }
 
 FoveaStatus fovea_job_open(FoveaJob **job, const FoveaJobParams *given, FoveaError *error)
@@ -147,8 +200,12 @@ void fovea_job_close(FoveaJob **job)
     /* Backwards, because the first encode's context lends the reference's pictures to the rest. */
     for (int t = (*job)->track_count - 1; t >= 0; t--) {
         fovea_close(&(*job)->tracks[t].ctx);
-        fv_history_free(&(*job)->tracks[t].history);
-        fv_reader_close(&(*job)->tracks[t].reader);
+    }
+    for (int t = 0; t < (*job)->track_count; t++) {
+        Track *track = &(*job)->tracks[t];
+        fv_history_free(&track->history);
+        fv_shelf_free(&track->shelf);
+        fv_reader_close(&track->reader);
     }
     free(*job);
     *job = NULL;

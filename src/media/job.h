@@ -1,23 +1,48 @@
-/* A job's insides, shared by its set-up (job.c) and its loop (run.c). */
+/* A job's insides, shared by the files that open, plan and run it. */
 #ifndef FV_MEDIA_JOB_H
 #define FV_MEDIA_JOB_H
 
-#include "media/feed.h"
-#include "media/history.h"
+#include "media/check.h"
+#include "media/pairing.h"
 
-/* One input. The reference has no context of its own. */
+enum { MAX_STEPS = 7 };
+
+/* What has been said about an encode's pairs so far. */
+typedef struct Notices {
+    Stamp last[2];    /* the reference's and the encode's frames in the last pair */
+    Traits traits[2]; /* ...and their tags */
+    int64_t pairs;
+    int64_t dropped, repeated; /* events, of which only the first few are named */
+    bool misaligned;
+    Check *check; /* while pairing by index is being checked */
+} Notices;
+
+/* One input. */
 typedef struct Track {
     Reader reader;
-    Feed *feed;
+    Recipe recipe;
+    FoveaStep steps[MAX_STEPS];
+    char details[MAX_STEPS][80];
+    Shelf shelf;
+    Window window;
+
+    /* The rest is an encode's alone. */
     FoveaContext *ctx;
+    Pairer pairer;
+    Notices notices;
     History history;
+    int64_t unwanted; /* pairs still to leave out */
     bool ended;
 } Track;
 
 struct FoveaJob {
     FoveaFormat format;
+    Matrix matrix;       /* in which RGB inputs are scored */
     int64_t frame_limit; /* INT64_MAX for none */
-    int threads;         /* as in FoveaParams */
+    int threads;         /* as in FoveaParams, but never 0 */
+    bool as_is;
+    bool by_index; /* every encode is paired so */
+    bool crop_is_a_guess;
     FoveaProgressCallback on_progress;
     void *opaque;
 
@@ -29,7 +54,36 @@ struct FoveaJob {
     Track tracks[]; /* the reference, then the encodes */
 };
 
-/* Records a warning with an encode's context. */
+static inline const char *name_of(const Track *track)
+{
+    return track->reader.stream.name;
+}
+
+/* plan.c: chooses the format, and each track's recipe and steps; or refuses the inputs. */
+FoveaStatus fv_plan_conforming(FoveaJob *job, const FoveaJobParams *params, FoveaError *error);
+/* Tells an open reader of `track`'s input how to deliver RGB. */
+void fv_plan_decoder(const FoveaJob *job, const Reader *reader);
+
+/* bars.c: finds the part of the reference that the first encode shows. */
+FoveaStatus fv_find_crop(FoveaJob *job, FoveaCrop *crop, FoveaError *error);
+
+/* scout.c: starts an encode's pairing far into either input, if that is where they meet. */
+FoveaStatus fv_scout(FoveaJob *job, Track *encode, FoveaError *error);
+
+/* reread.c: opens the file of `first` anew. `reader` is zeroed or open, and must be closed. */
+FoveaStatus fv_reopen(const FoveaJob *job, const Reader *first, Reader *reader,
+                      const atomic_bool *stop, FoveaError *error);
+/* Loads the frame at `stamp`, by seeking where that is safe. Unless `exact`, any frame
+ * near its time will do. */
+FoveaStatus fv_reread(const FoveaJob *job, Track *track, const Recipe *recipe, Stamp stamp,
+                      bool exact, Frame **frame, FoveaError *error);
+
+/* notices.c: the warnings. */
 void fv_track_warn(const Track *encode, const char *code, const char *format, ...) PRINTF(3, 4);
+/* What the headers show, once the encode's context has its models. */
+void fv_notice_inputs(const FoveaJob *job, Track *encode);
+void fv_notice_pair(const FoveaJob *job, Track *encode, const Frame *reference, const Frame *frame);
+/* After the last pair. It also frees what the notices hold. */
+void fv_notice_end(const FoveaJob *job, Track *encode);
 
 #endif

@@ -1,6 +1,5 @@
 /* The readers of uncompressed planar frames: Y4M and raw YUV. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "media/reader.h"
 #include "media/y4m.h"
@@ -27,6 +26,19 @@ static FoveaStatus cut_short(const Reader *reader, int64_t index, size_t bytes, 
                    planar->raw ? "; is that the file's format?" : "");
 }
 
+static void measure(Reader *reader)
+{
+    const Planar *planar = reader->state;
+    FoveaInputInfo *info = &reader->info;
+    if (reader->located > info->frames)
+        info->frames = reader->located;
+    if (info->frame_rate.num) {
+        const double rate = (double)info->frame_rate.num / info->frame_rate.den;
+        info->duration = (double)info->frames / rate;
+        info->bitrate = 8 * (double)planar->frame_bytes * rate;
+    }
+}
+
 /* `marker_bytes` stand before the first frame, and presumably before each. */
 static FoveaStatus start_frames(Reader *reader, bool alpha, size_t marker_bytes, FoveaError *error)
 {
@@ -49,17 +61,12 @@ static FoveaStatus start_frames(Reader *reader, bool alpha, size_t marker_bytes,
     if (available < stored)
         return cut_short(reader, 0, available > marker_bytes ? available - marker_bytes : 0, error);
     reader->parallel = stream->seekable;
-    FoveaInputInfo *info = &reader->info;
-    info->codec = "rawvideo";
-    if (stream->seekable) {
-        info->frames = (stream->size - stream->position) / (int64_t)stored;
-        info->bytes = stream->size;
-    }
-    if (info->frame_rate.num) {
-        const double rate = (double)info->frame_rate.num / info->frame_rate.den;
-        info->duration = (double)info->frames / rate;
-        info->bitrate = 8 * (double)planar->frame_bytes * rate;
-    }
+    reader->timed = reader->info.frame_rate.num;
+    reader->traits.format = *format;
+    reader->info.codec = "rawvideo";
+    if (stream->seekable)
+        reader->info.frames = (stream->size - stream->position) / (int64_t)stored;
+    measure(reader);
     return FOVEA_OK;
 }
 
@@ -125,8 +132,6 @@ static FoveaStatus read_planes(Reader *reader, const FrameLocation *frame,
 static FoveaStatus open_raw(Reader *reader, const FoveaInput *input, FoveaError *error)
 {
     const FoveaFormat *format = &input->raw_format;
-    if (!format->width && !format->height)
-        return FOVEA_AGAIN;
     if (format->width < 1 || format->height < 1 || format->depth < 8 || format->depth > 16 ||
         (unsigned)format->layout > FOVEA_LAYOUT_400)
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: %s is not a valid raw format",
@@ -143,7 +148,7 @@ static FoveaStatus locate_raw(Reader *reader, FrameLocation *frame, FoveaError *
     return status == FOVEA_OK ? locate_samples(reader, frame, error) : status;
 }
 
-const ReaderClass fv_raw_reader = {sizeof(Planar), open_raw, locate_raw, read_planes};
+const ReaderClass fv_raw_reader = {sizeof(Planar), open_raw, locate_raw, read_planes, measure};
 
 /* Measures the FRAME line that comes next, without consuming it, or gives FOVEA_END. */
 static FoveaStatus peek_marker(Reader *reader, int64_t index, size_t *length, FoveaError *error)
@@ -192,9 +197,10 @@ static FoveaStatus open_y4m(Reader *reader, const FoveaInput *input, FoveaError 
     reader->info.format = header.format;
     reader->info.frame_rate = header.frame_rate;
     reader->info.interlaced = header.interlaced;
+    reader->traits.pixel_shape = header.pixel_shape;
+    reader->traits.full_range = header.full_range;
     reader->raw_format_ignored =
-        input->raw_format.width &&
-        memcmp(&input->raw_format, &header.format, sizeof(FoveaFormat)) != 0;
+        input->raw_format.width && !same_format(&input->raw_format, &header.format);
 
     TRY(fv_stream_peek_line(stream, Y4M_MAX_LINE, &length, error));
     if (!stream->buffered)
@@ -212,4 +218,4 @@ static FoveaStatus locate_y4m(Reader *reader, FrameLocation *frame, FoveaError *
     return locate_samples(reader, frame, error);
 }
 
-const ReaderClass fv_y4m_reader = {sizeof(Planar), open_y4m, locate_y4m, read_planes};
+const ReaderClass fv_y4m_reader = {sizeof(Planar), open_y4m, locate_y4m, read_planes, measure};

@@ -1,11 +1,11 @@
 #include "media/reader.h"
 
-#include <string.h>
+#include <math.h>
 
 #include "util/text.h"
 
 /* Raw YUV has no signature, so it comes last. */
-static const ReaderClass *const kinds[] = {&fv_y4m_reader, &fv_raw_reader};
+static const ReaderClass *const kinds[] = {&fv_y4m_reader, &fv_container_reader, &fv_raw_reader};
 
 const char *fovea_layout_name(FoveaLayout layout)
 {
@@ -25,23 +25,22 @@ FoveaStatus fv_reader_open(Reader *reader, const FoveaInput *input, FoveaError *
 {
     const char *name = reader->stream.name;
     reader->info.path = reader->stream.path;
-    reader->info.skip = input->skip;
+    reader->first = reader->info.skip = input->skip;
     TRY(fv_stream_peek(&reader->stream, 1, error));
     if (!reader->stream.buffered)
         return fv_fail(error, FOVEA_ERR_DATA, "%s: is empty", name);
-    for (int i = 0; i < COUNT(kinds); i++) {
+    FoveaStatus status = FOVEA_AGAIN;
+    for (int i = 0; i < COUNT(kinds) && status == FOVEA_AGAIN; i++) {
         free(reader->state);
+        reader->kind = NULL;
         if (!(reader->state = calloc(1, kinds[i]->state_size)))
             return fv_no_memory(error);
-        const FoveaStatus status = kinds[i]->open(reader, input, error);
-        if (status != FOVEA_AGAIN) {
-            reader->kind = kinds[i];
-            return status;
-        }
+        reader->kind = kinds[i];
+        status = kinds[i]->open(reader, input, error);
     }
-    return fv_fail(error, FOVEA_ERR_DATA,
-                   "%s: is not Y4M; for raw YUV, give its width, height, pixel format and depth",
-                   name);
+    if (reader->stream.seekable)
+        reader->info.bytes = reader->stream.size;
+    return status;
 }
 
 void fv_reader_close(Reader *reader)
@@ -55,59 +54,27 @@ void fv_reader_close(Reader *reader)
 
 FoveaStatus fv_reader_locate(Reader *reader, FrameLocation *frame, FoveaError *error)
 {
+    const FoveaRatio rate = reader->info.frame_rate;
     for (;;) {
-        *frame = (FrameLocation){.index = reader->located};
+        *frame = (FrameLocation){.index = reader->located, .decoded.traits = reader->traits};
+        frame->decoded.time = rate.num ? (double)frame->index * rate.den / rate.num : NAN;
         const FoveaStatus status = reader->kind->locate(reader, frame, error);
-        if (status != FOVEA_OK || reader->located++ >= reader->info.skip)
+        if (reader->untagged)
+            frame->decoded.traits = (Traits){frame->decoded.traits.format};
+        if (status != FOVEA_OK || reader->located++ >= reader->first)
             return status;
+        fovea_picture_release(&frame->decoded.picture);
         const FoveaPicture no_planes = {.format = reader->info.format};
-        TRY(reader->kind->read(reader, frame, &no_planes, error));
+        if (reader->kind->read)
+            TRY(reader->kind->read(reader, frame, &no_planes, error));
+        if (atomic_load(reader->stream.stop))
+            return fv_fail(error, FOVEA_ERR_CANCELLED, "interrupted");
     }
 }
 
-/* The bytes lie in the second half of `plane`. Going forwards through a small buffer overwrites
- * none that is still needed, and leaves the compiler a loop without overlap. */
-static void widen(uint16_t *plane, size_t samples, int shift)
+void fv_reader_measure(Reader *reader)
 {
-    const uint8_t *bytes = (const uint8_t *)plane + samples;
-    uint8_t chunk[4096];
-    for (size_t at = 0; at < samples; at += sizeof(chunk)) {
-        const size_t count = samples - at < sizeof(chunk) ? samples - at : sizeof(chunk);
-        memcpy(chunk, bytes + at, count);
-        for (size_t i = 0; i < count; i++)
-            plane[at + i] = (uint16_t)(chunk[i] << shift);
-    }
-}
-
-/* A sample above its depth saturates instead of wrapping, so that the engine still notices it. */
-static void deepen(uint16_t *plane, size_t samples, int shift)
-{
-    const int largest = UINT16_MAX >> shift;
-    for (size_t i = 0; i < samples; i++)
-        plane[i] = (uint16_t)(plane[i] > largest ? UINT16_MAX : plane[i] << shift);
-}
-
-static size_t plane_samples(const FoveaFormat *format, int plane)
-{
-    return (size_t)fovea_plane_width(format, plane) * (size_t)fovea_plane_height(format, plane);
-}
-
-FoveaStatus fv_reader_read(Reader *reader, const FrameLocation *frame, const FoveaPicture *picture,
-                           FoveaError *error)
-{
-    const FoveaFormat *format = &reader->info.format;
-    const int shift = picture->format.depth - format->depth;
-    const bool from_bytes = shift && format->depth == 8;
-    FoveaPicture view = *picture;
-    view.format = *format;
-    for (int p = 0; p < 3 && from_bytes; p++) {
-        if (view.data[p])
-            view.data[p] = (uint8_t *)view.data[p] + plane_samples(format, p);
-        view.stride[p] /= 2;
-    }
-    TRY(reader->kind->read(reader, frame, &view, error));
-    for (int p = 0; p < 3 && shift; p++)
-        if (picture->data[p])
-            (from_bytes ? widen : deepen)(picture->data[p], plane_samples(format, p), shift);
-    return FOVEA_OK;
+    reader->kind->measure(reader);
+    if (!reader->stream.seekable)
+        reader->info.bytes = reader->stream.position;
 }

@@ -1,40 +1,9 @@
-/* Running a job: frames are paired by index and sent to each encode's context. */
+/* Running a job: each frame of the reference is offered to every encode. */
 #include <inttypes.h>
 #include <time.h>
 
 #include "media/job.h"
-#include "util/cpu.h"
 #include "util/text.h"
-
-/* A reference picture that several contexts hold. */
-typedef struct SharedPicture {
-    FoveaPicture picture;
-    atomic_int holders;
-} SharedPicture;
-
-static void release_share(void *opaque)
-{
-    SharedPicture *shared = opaque;
-    if (atomic_fetch_sub(&shared->holders, 1) == 1) {
-        fovea_picture_release(&shared->picture);
-        free(shared);
-    }
-}
-
-/* Makes `picture` need one release from each of `holders`. On failure it is released. */
-static FoveaStatus share(FoveaPicture *picture, int holders, FoveaError *error)
-{
-    SharedPicture *shared = malloc(sizeof(*shared));
-    if (!shared) {
-        fovea_picture_release(picture);
-        return fv_no_memory(error);
-    }
-    shared->picture = *picture;
-    atomic_init(&shared->holders, holders);
-    picture->release = release_share;
-    picture->opaque = shared;
-    return FOVEA_OK;
-}
 
 static double now(void)
 {
@@ -59,109 +28,142 @@ static bool uses_gpu(const FoveaContext *ctx)
 
 /* A core copies from the page cache about ten times as fast as it scores, so with a few cores the
  * calling thread keeps up and nothing need be held ahead. A GPU leaves the cores free to read. */
-static int reader_threads(const FoveaJob *job, const Reader *reader, const FoveaContext *ctx)
+static int reader_threads(const FoveaJob *job, const Track *track, const FoveaContext *ctx)
 {
-    const int cores = job->threads > 0 ? job->threads : fv_cpu_cores();
+    const Reader *reader = &track->reader;
+    const int cores = job->threads;
     if (cores == 1)
         return 0;
     if (!reader->parallel)
         return 1;
-    const int wanted = uses_gpu(ctx) ? (cores + 2) / 3 : (cores + 2) / 6;
+    int wanted = uses_gpu(ctx) ? (cores + 2) / 3 : (cores + 2) / 6;
+    if (!wanted && (reader->plugin || reader->info.step_count))
+        wanted = 1;
     return wanted < FEED_MAX_THREADS ? wanted : FEED_MAX_THREADS;
+}
+
+static Thumbs thumbs_for(const Method *method)
+{
+    return method->by_content ? THUMBS_ALL : method->checked ? THUMBS_SPARSE : THUMBS_NONE;
+}
+
+static FoveaStatus open_feed(FoveaJob *job, Track *track, FoveaContext *ctx, bool chroma,
+                             Thumbs thumbs, FoveaError *error)
+{
+    const bool lends = fovea_needs_chroma(ctx) == chroma && !track->reader.info.step_count;
+    const FeedParams params = {
+        .conformer = {&track->reader, &track->recipe, &track->shelf, lends ? ctx : NULL, chroma},
+        .thumbs = thumbs,
+        .limit = job->by_index ? job->frame_limit : INT64_MAX,
+        .threads = reader_threads(job, track, ctx),
+    };
+    return fv_feed_open(&track->window.feed, &params, error);
 }
 
 static FoveaStatus start(FoveaJob *job, FoveaError *error)
 {
-    FoveaContext *first = job->tracks[1].ctx;
+    Track *reference = job->tracks;
+    bool chroma = false;
+    Thumbs thumbs = THUMBS_NONE;
     for (int t = 1; t < job->track_count; t++) {
-        const Track *encode = &job->tracks[t];
-        if (fovea_needs_chroma(encode->ctx) && !fovea_needs_chroma(first))
-            return fv_fail(error, FOVEA_ERR_ARGUMENT,
-                           "an encode's metrics may read chroma only if the first one's do");
+        Track *encode = &job->tracks[t];
+        const Thumbs own = thumbs_for(&encode->pairer.method);
+        thumbs = own > thumbs ? own : thumbs;
+        chroma |= fovea_needs_chroma(encode->ctx);
+        fv_notice_inputs(job, encode);
         const FoveaStatus status = fovea_configure(encode->ctx, &job->format);
         if (status < 0)
             return context_failed(encode, status, error);
     }
-    for (int t = 0; t < job->track_count; t++) {
-        Track *track = &job->tracks[t];
-        FeedParams params = {&track->reader, t ? track->ctx : first, job->frame_limit};
-        params.threads = reader_threads(job, params.reader, params.pool);
-        TRY(fv_feed_open(&track->feed, &params, error));
+    reference->window.past = job->by_index ? 0 : WINDOW_PAST;
+    TRY(open_feed(job, reference, job->tracks[1].ctx, chroma, thumbs, error));
+    for (int t = 1; t < job->track_count; t++) {
+        Track *encode = &job->tracks[t];
+        Pairer *pairer = &encode->pairer;
+        pairer->reference = &reference->window;
+        pairer->encode = &encode->window;
+        encode->window.past = pairer->method.by_content;
+        if (pairer->method.checked && !(encode->notices.check = calloc(1, sizeof(Check))))
+            return fv_no_memory(error);
+        /* Thumbnails compare only if they are made alike. */
+        TRY(open_feed(job, encode, encode->ctx, fovea_needs_chroma(encode->ctx),
+                      thumbs_for(&pairer->method) ? thumbs : THUMBS_NONE, error));
+        if (pairer->method.by_content)
+            TRY(fv_scout(job, encode, error));
     }
     return FOVEA_OK;
 }
 
-/* One of a pair's inputs has no more frames, while the other has. */
-static FoveaStatus end_early(const FoveaJob *job, const Track *encode, bool reference_ended,
-                             FoveaError *error)
+/* `uneven` says that the other input has more frames. */
+static FoveaStatus end_encode(const FoveaJob *job, Track *encode, bool reference_ended, bool uneven,
+                              FoveaError *error)
 {
-    const Reader *reference = &job->tracks[0].reader;
-    const Reader *shorter = reference_ended ? reference : &encode->reader;
-    const Reader *longer = reference_ended ? &encode->reader : reference;
-    const int64_t pairs = job->progress.frames;
+    const Track *shorter = reference_ended ? job->tracks : encode;
+    const Track *longer = reference_ended ? encode : job->tracks;
+    const int64_t pairs = encode->history.pairs;
+    encode->ended = true;
     if (!pairs)
         return fv_fail(error, FOVEA_ERR_DATA, "%s: no frame is left after skipping %" PRId64,
-                       shorter->stream.name, shorter->info.skip);
-    fv_track_warn(encode, "length",
-                  "%s ends before %s does; only the first %" PRId64 " frames are scored",
-                  shorter->stream.name, longer->stream.name, pairs);
-    return FOVEA_OK;
-}
-
-/* Sends an encode's next frame, or ends the encode. `reference`, which is NULL past its last frame,
- * stays the caller's unless this gives FOVEA_OK. */
-static FoveaStatus send_pair(FoveaJob *job, Track *encode, const FoveaPicture *reference,
-                             FoveaError *error)
-{
-    FoveaPicture distorted;
-    FoveaStatus status = fv_feed_take(encode->feed, &distorted, error);
-    TRY(status);
-    const bool have_frame = status == FOVEA_OK;
-    if (have_frame && reference) {
-        Stamp sides[2];
-        for (int s = 0; s < 2; s++) {
-            const FoveaInputInfo *info = s ? &encode->reader.info : &job->tracks[0].reader.info;
-            sides[s].index = info->skip + job->progress.frames;
-            sides[s].time = (double)sides[s].index * info->frame_rate.den / info->frame_rate.num;
-        }
-        if (!fv_history_add(&encode->history, sides)) {
-            fovea_picture_release(&distorted);
-            return fv_no_memory(error);
-        }
-        if ((status = fovea_send(encode->ctx, reference, &distorted)) == FOVEA_OK)
-            return FOVEA_OK;
-        fovea_picture_release(&distorted);
-        return context_failed(encode, status, error);
-    }
-    encode->ended = true;
-    if (have_frame)
-        fovea_picture_release(&distorted);
-    if (have_frame || reference || !job->progress.frames)
-        TRY(end_early(job, encode, !reference, error));
+                       name_of(shorter), shorter->reader.first + encode->notices.pairs);
+    if (uneven)
+        fv_track_warn(encode, "length",
+                      "%s ends before %s does; only the first %" PRId64 " frames are scored",
+                      name_of(shorter), name_of(longer), pairs);
     return FOVEA_END;
 }
 
-/* Pairs the reference's next frame with each encode's. FOVEA_END once no pair is left. */
+static FoveaStatus send_pair(Track *encode, Frame *reference, Frame *frame, FoveaError *error)
+{
+    if (!fv_history_add(&encode->history, (Stamp[]){reference->stamp, frame->stamp}))
+        return fv_no_memory(error);
+    FoveaPicture pictures[2] = {fv_frame_lend(reference), fv_frame_lend(frame)};
+    const FoveaStatus status = fovea_send(encode->ctx, &pictures[0], &pictures[1]);
+    if (status == FOVEA_OK)
+        return FOVEA_OK;
+    fovea_picture_release(&pictures[0]);
+    fovea_picture_release(&pictures[1]);
+    return context_failed(encode, status, error);
+}
+
+/* FOVEA_OK if a pair is sent, FOVEA_AGAIN if not, FOVEA_END if the encode is finished. `reference`
+ * is NULL past its last frame. */
+static FoveaStatus offer(FoveaJob *job, Track *encode, Frame *reference, FoveaError *error)
+{
+    Pairer *pairer = &encode->pairer;
+    FoveaStatus status = reference ? fv_pair_offer(pairer, error) : fv_pair_leftover(pairer, error);
+    TRY(status);
+    if (!reference || status == FOVEA_END)
+        return end_encode(job, encode, !reference, reference || status == FOVEA_OK, error);
+    if (status == FOVEA_AGAIN)
+        return status;
+    Frame *frame = fv_window_at(&encode->window, 0);
+    fv_notice_pair(job, encode, reference, frame);
+    if (encode->notices.pairs > encode->unwanted)
+        TRY(send_pair(encode, reference, frame, error));
+    else
+        status = FOVEA_AGAIN;
+    fv_pair_done(pairer);
+    encode->ended = encode->history.pairs == job->frame_limit;
+    return status;
+}
+
+/* As offer(), for the reference's next frame and all the encodes. */
 static FoveaStatus send_frame(FoveaJob *job, FoveaError *error)
 {
-    FoveaPicture reference = FOVEA_PICTURE_INIT;
-    const FoveaStatus taken = fv_feed_take(job->tracks[0].feed, &reference, error);
-    TRY(taken);
-    const int encodes = job->track_count - 1;
-    if (taken == FOVEA_OK && encodes > 1)
-        TRY(share(&reference, encodes, error));
-
+    Window *window = &job->tracks[0].window;
     FoveaStatus result = FOVEA_END;
-    for (int t = 1; t <= encodes; t++) {
-        FoveaPicture held = reference;
-        FoveaStatus status = FOVEA_END;
-        if (!job->tracks[t].ended && result >= 0)
-            status = send_pair(job, &job->tracks[t], taken == FOVEA_OK ? &held : NULL, error);
-        if (status != FOVEA_OK)
-            fovea_picture_release(&held);
-        if (status != FOVEA_END)
-            result = status;
+    for (int t = 1; t < job->track_count; t++) {
+        if (job->tracks[t].ended)
+            continue;
+        Frame *reference = fv_window_at(window, 0);
+        if (!reference)
+            TRY(fv_window_ending(window, error));
+        const FoveaStatus status = offer(job, &job->tracks[t], reference, error);
+        TRY(status);
+        result = status < result ? status : result;
     }
+    if (result != FOVEA_END)
+        fv_window_advance(window);
     return result;
 }
 
@@ -175,6 +177,8 @@ static FoveaStatus send_all(FoveaJob *job, double started, FoveaError *error)
             break;
         if (status == FOVEA_END)
             return FOVEA_OK;
+        if (status == FOVEA_AGAIN)
+            continue;
         job->progress.frames++;
         job->progress.seconds = now() - started;
         if (job->on_progress && !job->on_progress(job->opaque, &job->progress))
@@ -195,8 +199,12 @@ FoveaStatus fovea_job_run(FoveaJob *job, FoveaError *error)
         status = send_all(job, started, error);
 
     atomic_store(&job->stop, true);
-    for (int t = 0; t < job->track_count; t++)
-        fv_feed_close(&job->tracks[t].feed);
+    for (int t = 0; t < job->track_count; t++) {
+        fv_window_close(&job->tracks[t].window);
+        fv_reader_measure(&job->tracks[t].reader);
+        if (t)
+            fv_notice_end(job, &job->tracks[t]);
+    }
     for (int t = 1; t < job->track_count && ready; t++) {
         const FoveaStatus flushed = fovea_flush(job->tracks[t].ctx);
         if (flushed < 0 && status == FOVEA_OK)

@@ -1,6 +1,4 @@
 /* Reading a scored frame again, for people to look at. */
-#include <string.h>
-
 #include "media/job.h"
 
 static float sample_at(const FoveaPicture *picture, int plane, int x, int y)
@@ -39,18 +37,21 @@ static void to_rgb(const FoveaPicture *picture, float red, float blue, bool full
     }
 }
 
-static FoveaStatus read_again(Reader *reader, const Reader *first, Stamp stamp,
-                              const FoveaPicture *picture, FoveaError *error)
+/* As players do, an untagged matrix is taken from the size. */
+static void paint(const FoveaJob *job, const Track *track, const Frame *frame, uint8_t *rgb,
+                  ptrdiff_t stride)
 {
-    const FoveaInput input = {sizeof(input), first->info.path, first->info.format, stamp.index};
-    TRY(fv_stream_open(&reader->stream, input.path, first->stream.stop, error));
-    TRY(fv_reader_open(reader, &input, error));
-    FrameLocation frame;
-    const FoveaStatus status = fv_reader_locate(reader, &frame, error);
-    TRY(status);
-    if (status == FOVEA_END || memcmp(&reader->info.format, &input.raw_format, sizeof(FoveaFormat)))
-        return fv_fail(error, FOVEA_ERR_DATA, "%s: has changed since it was scored", input.path);
-    return fv_reader_read(reader, &frame, picture, error);
+    Matrix matrix = frame->traits.rgb ? job->matrix : frame->traits.matrix;
+    for (int t = 0; t < job->track_count && !matrix; t++)
+        matrix =
+            job->tracks[t].reader.traits.rgb ? job->matrix : job->tracks[t].reader.traits.matrix;
+    if (!matrix)
+        matrix = job->tracks[0].reader.info.format.height > 576 ? MATRIX_BT709 : MATRIX_BT601;
+    const float red = matrix == MATRIX_BT601 ? 0.299f : matrix == MATRIX_BT2020 ? 0.2627f : 0.2126f;
+    const float blue = matrix == MATRIX_BT601    ? 0.114f
+                       : matrix == MATRIX_BT2020 ? 0.0593f
+                                                 : 0.0722f;
+    to_rgb(&frame->picture, red, blue, track->recipe.full_range, rgb, stride);
 }
 
 FoveaStatus fovea_job_still(FoveaJob *job, int encode, int64_t frame, FoveaSide side, uint8_t *rgb,
@@ -60,25 +61,10 @@ FoveaStatus fovea_job_still(FoveaJob *job, int encode, int64_t frame, FoveaSide 
     if (!fovea_job_encode(job, encode) || (unsigned)side > FOVEA_SIDE_DISTORTED || !rgb ||
         !fv_history_find(&job->tracks[1 + encode].history, frame, sides))
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "a still needs a frame that was scored");
-    const Reader *first = &job->tracks[side == FOVEA_SIDE_REFERENCE ? 0 : 1 + encode].reader;
-    if (!first->stream.seekable || strcmp(first->info.path, "-") == 0)
-        return fv_fail(error, FOVEA_ERR_UNSUPPORTED, "%s: cannot be read twice",
-                       first->stream.name);
-
-    FoveaPicture picture = {.format = job->format};
-    const size_t plane_bytes = 2 * (size_t)job->format.width * (size_t)job->format.height;
-    uint8_t *samples = malloc(3 * plane_bytes);
-    if (!samples)
-        return fv_no_memory(error);
-    for (int p = 0; p < 3; p++) {
-        picture.data[p] = samples + p * plane_bytes;
-        picture.stride[p] = fovea_plane_width(&job->format, p) * (job->format.depth > 8 ? 2 : 1);
-    }
-    Reader reader = {0};
-    const FoveaStatus status = read_again(&reader, first, sides[side], &picture, error);
-    if (status == FOVEA_OK)
-        to_rgb(&picture, 0.2126f, 0.0722f, false, rgb, stride);
-    fv_reader_close(&reader);
-    free(samples);
-    return status;
+    Track *track = &job->tracks[side == FOVEA_SIDE_REFERENCE ? 0 : 1 + encode];
+    Frame *found;
+    TRY(fv_reread(job, track, &track->recipe, sides[side], true, &found, error));
+    paint(job, track, found, rgb, stride);
+    fv_frame_release(found);
+    return FOVEA_OK;
 }

@@ -23,6 +23,12 @@ static FoveaStatus system_error(const Stream *stream, const char *action, FoveaE
     return fv_fail(error, FOVEA_ERR_IO, "%s: cannot %s: %s", stream->name, action, strerror(errno));
 }
 
+static FoveaStatus shrank(const Stream *stream, FoveaError *error)
+{
+    return fv_fail(error, FOVEA_ERR_IO, "%s: the file shrank while it was being read",
+                   stream->name);
+}
+
 FoveaStatus fv_stream_open(Stream *stream, const char *path, const atomic_bool *stop,
                            FoveaError *error)
 {
@@ -155,8 +161,7 @@ FoveaStatus fv_stream_available(Stream *stream, size_t size, size_t *count, Fove
     const int64_t left = file.st_size - stream->position;
     *count = left > 0 ? smaller(size, (size_t)left) : 0;
     if (*count < size && file.st_size < stream->size)
-        return fv_fail(error, FOVEA_ERR_IO, "%s: the file shrank while it was being read",
-                       stream->name);
+        return shrank(stream, error);
     if (file.st_size > stream->size)
         stream->size = file.st_size;
     return FOVEA_OK;
@@ -204,5 +209,20 @@ FoveaStatus fv_stream_read_at(const Stream *stream, int64_t offset, void *data, 
         if (status != FOVEA_OK)
             return status;
     }
+    return FOVEA_OK;
+}
+
+FoveaStatus fv_stream_read_some(Stream *stream, int64_t offset, void *data, size_t size,
+                                size_t *count, FoveaError *error)
+{
+    if (!stream->seekable && stream->buffered) {
+        *count = smaller(size, stream->buffered);
+        return fv_stream_read(stream, data, *count, error);
+    }
+    TRY(read_some(stream, stream->position + offset, data, size, count, error));
+    if (!stream->seekable)
+        stream->position += (int64_t)*count;
+    else if (!*count && stream->position + offset < stream->size)
+        return shrank(stream, error);
     return FOVEA_OK;
 }

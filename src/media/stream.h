@@ -45,5 +45,9 @@ FoveaStatus fv_stream_read(Stream *stream, void *data, size_t size, FoveaError *
 /* Reads a seekable stream without moving, on any thread. FOVEA_END if there are too few bytes. */
 FoveaStatus fv_stream_read_at(const Stream *stream, int64_t offset, void *data, size_t size,
                               FoveaError *error);
+/* For a consumer with a buffer of its own: reads up to `size` bytes, and none only at the end. A
+ * file is read `offset` bytes after its position, which stays; a pipe is consumed. */
+FoveaStatus fv_stream_read_some(Stream *stream, int64_t offset, void *data, size_t size,
+                                size_t *count, FoveaError *error);
 
 #endif

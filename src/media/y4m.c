@@ -140,6 +140,13 @@ static FoveaStatus parse_tag(Y4mHeader *header, Span tag, bool in_comment, Fovea
         if (!header->frame_rate.num)
             header->frame_rate = parse_ratio(value);
         break;
+    case 'A':
+        if (!header->pixel_shape.num)
+            header->pixel_shape = parse_ratio(value);
+        break;
+    case 'X':
+        header->full_range |= take(&value, "COLORRANGE=FULL") && value.at == value.end;
+        break;
     case 'I':
         if (value.end - value.at == 1 && (*value.at == 't' || *value.at == 'b' || *value.at == 'm'))
             header->interlaced = true;

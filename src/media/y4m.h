@@ -11,8 +11,8 @@ enum {
 
 typedef struct Y4mHeader {
     FoveaFormat format;
-    FoveaRatio frame_rate;
-    bool interlaced;
+    FoveaRatio frame_rate, pixel_shape;
+    bool interlaced, full_range;
     bool alpha; /* a fourth plane follows each frame */
 } Y4mHeader;
 

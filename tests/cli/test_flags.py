@@ -187,7 +187,6 @@ def test_aom_v6_shifts_the_shallower_input(run, clip, shallow, deep):
     high.frames = [[plane << (deep - shallow) for plane in frame] for frame in low.frames]
     Path("ref.y4m").write_bytes(high.y4m())
     Path("dis.y4m").write_bytes(low.y4m())
-    assert "formats differ" in run("--aom_ctc", "v5.0", status=2).err
     shifted = run.log("--aom_ctc", "v6.0")["frames"]
     assert shifted == run.log("--aom_ctc", "v6.0", "-d", "ref.y4m")["frames"]
 

@@ -97,12 +97,11 @@ def test_unreadable_paths(run, path):
     assert f"{path}: cannot" in run.quick("-d", path, status=2).err
 
 
-@pytest.mark.parametrize("change", [{"size": (46, 36)}, {"layout": "444"}, {"depth": 10}])
-def test_formats_must_agree(run, clip, change):
-    Path("dis.y4m").write_bytes(clip(**change).y4m())
+def test_shapes_must_agree(run, clip):
+    Path("dis.y4m").write_bytes(clip(size=(46, 36)).y4m())
     message = run.quick(status=2).err
-    assert "ref.y4m is 48x36 4:2:0 8-bit" in message
-    assert f"dis.y4m is {change.get('size', [48])[0]}x36" in message
+    assert "ref.y4m is 48x36" in message
+    assert "dis.y4m is 46x36" in message
 
 
 @pytest.mark.parametrize("piped", [False, True])

@@ -3,25 +3,26 @@
 #include <unistd.h>
 
 #include "media/reader.h"
+#include "media/y4m.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Planes are exactly sized, and deeper than the input so that shifting is exercised too. */
+/* Planes are exactly sized. */
 static void read_frames(Reader *reader, size_t file_size, FoveaError *error)
 {
     FoveaPicture picture = {.format = reader->info.format};
-    picture.format.depth = 16;
+    const size_t bytes = picture.format.depth > 8 ? 2 : 1;
     for (int p = 0; p < 3; p++) {
         const size_t width = (size_t)fovea_plane_width(&picture.format, p);
         const size_t samples = width * (size_t)fovea_plane_height(&picture.format, p);
         if (samples > file_size)
             abort(); /* a header was believed without its data */
-        picture.stride[p] = (ptrdiff_t)(2 * width);
-        picture.data[p] = samples ? malloc(2 * samples) : NULL;
+        picture.stride[p] = (ptrdiff_t)(bytes * width);
+        picture.data[p] = samples ? malloc(bytes * samples) : NULL;
     }
     FrameLocation frame;
     while (fv_reader_locate(reader, &frame, error) == FOVEA_OK)
-        if (fv_reader_read(reader, &frame, &picture, error) != FOVEA_OK)
+        if (reader->kind->read(reader, &frame, &picture, error) != FOVEA_OK)
             break;
     for (int p = 0; p < 3; p++)
         free(picture.data[p]);
@@ -29,6 +30,8 @@ static void read_frames(Reader *reader, size_t file_size, FoveaError *error)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (!fv_y4m_probe((const char *)data, size))
+        return -1; /* anything else is FFmpeg's to parse */
     char path[] = "/tmp/fovea-fuzz-XXXXXX";
     const int fd = mkstemp(path);
     if (fd < 0 || write(fd, data, size) != (ssize_t)size)

@@ -1,0 +1,131 @@
+"""Size, depth, chroma, range, rotation, RGB, cropping, and the tags that are only reported."""
+
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+@pytest.mark.parametrize("scaler", ["bicubic", "lanczos", "bilinear"])
+def test_scaling_is_ffmpegs(studio, scaler):
+    rung = studio.ffmpeg("src.y4m", "-vf scale=64:36 -frames:v 5", "rung.y4m")
+    up = studio.ffmpeg(rung, f"-vf scale=128:72:flags={scaler}+accurate_rnd+bitexact", "up.y4m")
+    result = studio.run(up, rung, *(["--scaler", scaler] if scaler != "bicubic" else []))
+    assert (result.least, result.steps) == (60, [[], ["size"]])
+
+
+def test_a_display_size(studio):
+    result = studio.run("src.y4m", "src.y4m", "--size", "256x144")
+    assert (result.least, result.steps) == (60, [["size"], ["size"]])
+    assert "stretched" in studio.run("src.y4m", "src.y4m", "--size", "200x200", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("pixels", "steps", "luma", "chroma"),
+    [
+        ("yuv420p10le", ["depth"], 72, 72),
+        ("yuv422p", ["chroma"], 60, 45),
+        ("yuv444p12le", ["chroma", "depth"], 70, 45),
+    ],
+)
+def test_the_richer_format_wins(studio, pixels, steps, luma, chroma):
+    rich = studio.ffmpeg("src.y4m", f"-pix_fmt {pixels} -c:v ffv1", "rich.mkv")
+    for result, side in (studio.run("src.y4m", rich), 0), (studio.run(rich, "src.y4m"), 1):
+        assert (result.steps[side], result.steps[1 - side], result.codes) == (steps, [], [])
+        assert result.psnr["y"] >= luma
+        assert result.least >= chroma
+
+
+@pytest.mark.parametrize("pixels", ["nv12", "uyvy422", "yuv411p", "yuv420p10be", "yuva420p"])
+def test_other_packings(studio, pixels):
+    dis = studio.ffmpeg("src.y4m", f"-pix_fmt {pixels} -c:v rawvideo", "dis.nut")
+    result = studio.run("src.y4m", dis)
+    assert result.psnr["y"] >= 60
+    assert result.least > 38
+
+
+@pytest.mark.parametrize("name", ["full.mp4", "full.y4m"])
+def test_range_follows_the_tags(studio, name):
+    options = "-vf scale=in_range=tv:out_range=pc -pix_fmt yuvj420p -color_range pc -qp 0"
+    full = studio.ffmpeg("src.y4m", options, name)
+    for result in studio.run("src.y4m", full), studio.run(full, "src.y4m"):
+        assert (result.codes, result.steps) == (["range"], [[], ["range"]])
+        assert result.least > 55
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_rotation(studio, degrees):
+    stored = studio.ffmpeg("src.y4m", f"-frames:v 4 {studio.LOSSLESS}", "stored.mp4")
+    data = Path(stored).read_bytes()
+    cos, sin = (round(f(np.radians(degrees))) << 16 for f in (np.cos, np.sin))
+    matrix = np.array([cos, sin, 0, -sin, cos, 0, 0, 0, 1 << 30], ">i4").tobytes()
+    at = data.rindex(b"tkhd") + 44
+    Path("phone.mp4").write_bytes(data[:at] + matrix + data[at + len(matrix) :])
+    result = studio.run("phone.mp4", studio.ffmpeg("phone.mp4", "", "upright.y4m"))
+    assert (result.least, result.steps) == (60, [["rotate"], []])
+
+
+@pytest.mark.parametrize("tag", ["", "-vf scale=out_color_matrix=bt709 -colorspace bt709"])
+def test_rgb_takes_the_encodes_matrix(studio, tag):
+    ref = studio.ffmpeg("src.y4m", "-frames:v 3 -c:v png", "rgb.mov")
+    result = studio.run(ref, studio.ffmpeg(ref, f"{tag} -pix_fmt yuv444p -qp 0", "dis.mp4"))
+    assert (result.codes, result.steps) == ([], [["rgb"], []])
+    assert result.least > 55
+
+
+def test_still_images(studio):
+    png = studio.ffmpeg("src.y4m", "-frames:v 1", "a.png")
+    result = studio.run(png, studio.ffmpeg(png, "-q:v 1", "a.jpg"))
+    assert (result.frames, result.codes) == (1, [])
+    assert result.least > 40
+
+
+@pytest.mark.parametrize("bars", ["128:96:0:12", "128:96:0:4", "160:72:16:0", "160:120:10:20"])
+def test_bars_are_cropped_only_on_request(studio, bars):
+    ref = studio.ffmpeg("src.y4m", f"-vf pad={bars} {studio.LOSSLESS}", "bars.mp4")
+    assert "--crop" in studio.run(ref, "src.y4m", status=2).err
+    for crop in "auto", "128:72:" + bars.split(":", 2)[2]:
+        result = studio.run(ref, "src.y4m", "--crop", crop)
+        assert (result.least, result.codes, result.steps) == (60, [], [["crop"], []])
+
+
+def test_crops_without_bars_and_out_of_bounds(studio):
+    middle = studio.ffmpeg("src.y4m", "-vf crop=96:72", "middle.y4m")
+    result = studio.run("src.y4m", middle, "--crop", "auto")
+    assert (result.least, result.codes) == (60, ["crop"])
+    assert "not within" in studio.run("src.y4m", middle, "--crop", "96:72:40:0", status=2).err
+
+
+def test_anamorphic_pixels_are_no_stretch(studio):
+    narrow = studio.ffmpeg("src.y4m", "-vf scale=96:72 -qp 0", "narrow.mp4")
+    assert studio.run("src.y4m", narrow).least > 40
+    squeezed = studio.ffmpeg("src.y4m", "-vf scale=96:72,setsar=1", "squeezed.y4m")
+    assert "shapes differ" in studio.run("src.y4m", squeezed, status=2).err
+
+
+def test_colour_tags(studio):
+    def tagged(name, tags):
+        return studio.ffmpeg("src.y4m", f"-frames:v 2 {tags} {studio.LOSSY}", f"{name}.mp4")
+
+    plain, hd = tagged("plain", ""), tagged("hd", "-colorspace bt709 -color_trc bt709")
+    pq = tagged("pq", "-color_trc smpte2084")
+    assert studio.run(plain, hd).codes == []
+    assert studio.run(hd, tagged("sd", "-colorspace smpte170m")).codes == ["matrix"]
+    assert studio.run(plain, tagged("fields", "-flags +ildct")).codes == ["interlaced"]
+    assert studio.run(pq, plain, model=True).codes == ["hdr"]
+    assert studio.run(pq, pq).codes == []
+    assert "HDR (PQ), but hd.mp4 is SDR" in studio.run(pq, hd, status=2).err
+
+
+def test_cambi_is_told_the_encodes_size_and_depth(studio, fovea):
+    version = "vmaf_v1.0.16_3d0h"
+    listing = subprocess.check_output([fovea, "--list", "models"], text=True)
+    if not any(line.split()[:2] == [version, "built-in"] for line in listing.splitlines()):
+        pytest.skip("this build has no v1 model")
+    big = studio.write("big.y4m", studio.pan(2, (640, 360)))
+    ref = studio.ffmpeg(big, "-pix_fmt yuv420p10le -c:v ffv1", "ref.mkv")
+    dis = studio.ffmpeg(big, "-vf scale=320:180", "dis.mp4")
+    for overload, depth in ("", 8), (":cambi.enc_bitdepth=9", 9):
+        log = studio.run(ref, dis, "-m", f"version={version}{overload}").log
+        assert any(name.endswith(f"encbd_{depth}_ench_180_encw_320") for name in log["pooled_metrics"])
