@@ -1,6 +1,6 @@
 /* A shift is believed only if, frame after frame, it gives the best match that there is, and one
  * clearly better than staying. Stills and fades give no evidence either way. A starved encode lags
- * behind its source, but by no steady amount, and matches no frame clearly. */
+ * behind its source, but matches no frame well. */
 #include "media/align.h"
 
 #include <math.h>
@@ -8,8 +8,9 @@
 
 enum { MAX_ROWS = 24 }; /* the frames that are heard for one shift */
 
-static const float AS_GOOD = 1.3f;   /* the ratio of distances within which two matches tie */
-static const float MOST_A_FRAME = 3; /* evidence is the logarithm of a ratio of distances */
+static const float AS_GOOD = 1.3f;    /* the ratio of distances within which two matches tie */
+static const float MOST_A_FRAME = 3;  /* evidence is the logarithm of a ratio of distances */
+static const float OVERWHELMING = 20; /* the ratio that gives that much */
 static const float ENOUGH = 4.5f;
 
 static float distance(const View *view, int row, int column)
@@ -87,6 +88,12 @@ static bool contrast_agrees(const View *view, int index, int column, const Row *
            moved <= fabsf(view->reference[row->column].thumb->contrast - own) + 0.05f * own;
 }
 
+/* The poorer the match, the more it must win by. */
+static bool wins(float moved, float staying)
+{
+    return staying > (CLEARLY + 40 * moved) * moved;
+}
+
 /* The evidence for a shift, or 0 if it is not enough. The first frame that tells anything must be
  * in favour, or else the shift does not start here. Later ones may be spoilt by the next shift. */
 static float weigh(const View *view, const Row *rows, int shift)
@@ -95,8 +102,8 @@ static float weigh(const View *view, const Row *rows, int shift)
     const double delay = shift < 0 ? view->encode[0].time - view->encode[first].time
                                    : view->reference[shift].time - view->reference[0].time;
     float total = 0, peak = 0, precision = 0;
-    int heard = 0;
-    for (int i = first; i < view->encodes && heard < MAX_ROWS; i++, heard++) {
+    bool follows = shift > 0; /* an encode that merely sticks also seems to have frames to spare */
+    for (int i = first; i < view->encodes && i < first + MAX_ROWS; i++) {
         const Row *row = &rows[i];
         const int column = column_at(view, view->encode[i].time + delay);
         if (column < 0)
@@ -104,24 +111,28 @@ static float weigh(const View *view, const Row *rows, int shift)
         if (is_flat(view->encode[i].thumb))
             continue;
         const float moved = least_distance(view, i, column - view->slack, column + view->slack);
-        /* Past the reference's end, staying can be judged only by its last frame. */
-        const float staying = row->column >= 0
-                                  ? row->staying
-                                  : distance(view, i, 0) + distance(view, i, view->references - 1);
-        if (staying > CLEARLY * moved && moved <= AS_GOOD * row->best && moved < UNRELATED &&
+        if (shift < 0 && i == first && rows[0].staying <= AS_GOOD * moved)
+            return 0; /* the first frame to be left out fits as well as its replacement */
+        /* Past the reference's end, staying can be judged only by the frames that there are. */
+        const float staying =
+            row->column >= 0 ? row->staying
+                             : fmaxf(distance(view, i, 0), distance(view, i, view->references - 1));
+        if (wins(moved, staying) && moved <= AS_GOOD * row->best &&
             contrast_agrees(view, i, column, row)) {
             total += fminf(logf(staying / moved), MOST_A_FRAME);
             precision += column == row->best_column ? 0.01f : 0;
-        } else if (fmaxf(staying, moved) > CLEARLY * row->best) {
+        } else if (fmaxf(staying, moved) > CLEARLY * row->best && moved > AS_GOOD * row->best) {
             total -= staying <= AS_GOOD * row->best ? MOST_A_FRAME : 1;
             if (total <= 0)
                 break;
         }
+        follows = follows || staying > OVERWHELMING * moved ||
+                  (moved <= AS_GOOD * row->best && wins(moved, distance(view, i, 0)));
         peak = fmaxf(peak, total);
     }
-    /* At the very end of both inputs, one overwhelming frame is all that there can be. */
+    /* At the very end of the encode, one frame is all the evidence that there can be. */
     const bool last_frame = first == view->encodes - 1 && abs(shift) == 1;
-    return peak >= (last_frame ? MOST_A_FRAME : ENOUGH) ? peak + precision : 0;
+    return follows && peak >= (last_frame ? ENOUGH / 3 : ENOUGH) ? peak + precision : 0;
 }
 
 static Finding judge_staying(const View *view, const Row *rows)

@@ -7,9 +7,10 @@
 enum { MAX_VIEW = 168 };
 
 /* Distances between thumbnails. */
-#define CLEARLY 2.f    /* the ratio that counts as evidence */
-#define ALIKE 0.001f   /* below this, pictures differ by no more than mild coding noise */
-#define UNRELATED 0.5f /* above this, they show different things */
+#define CLEARLY 2.f   /* the ratio that counts as evidence */
+#define ALIKE 0.001f  /* below this, pictures differ by no more than mild coding noise */
+#define POOR 0.5f     /* above this, only the very worst coding explains the difference */
+#define UNRELATED 1.f /* above this, they show different things */
 
 typedef struct Mark {
     double time;

@@ -60,7 +60,9 @@ class Studio:
         if Path("log.json").exists():
             log = result.log = json.loads(Path("log.json").read_text())
             result.frames = len(log["frames"])
-            result.psnr = {p: log["pooled_metrics"].get(f"psnr_{p}", {}).get("min") for p in ("y", "cb", "cr")}
+            result.psnr = {
+                p: log["pooled_metrics"].get(f"psnr_{p}", {}).get("min") for p in ("y", "cb", "cr")
+            }
             result.least = min(value for value in result.psnr.values() if value is not None)
             result.codes = [w["code"] for w in log["warnings"] if w["code"] != "stand-in"]
             sides = (log["run"][side]["conformed"] for side in ("reference", "distorted"))

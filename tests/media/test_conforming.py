@@ -128,4 +128,6 @@ def test_cambi_is_told_the_encodes_size_and_depth(studio, fovea):
     dis = studio.ffmpeg(big, "-vf scale=320:180", "dis.mp4")
     for overload, depth in ("", 8), (":cambi.enc_bitdepth=9", 9):
         log = studio.run(ref, dis, "-m", f"version={version}{overload}").log
-        assert any(name.endswith(f"encbd_{depth}_ench_180_encw_320") for name in log["pooled_metrics"])
+        assert any(
+            name.endswith(f"encbd_{depth}_ench_180_encw_320") for name in log["pooled_metrics"]
+        )

@@ -104,7 +104,18 @@ def hard_clip(studio, kind):
 
 @pytest.mark.parametrize(
     "kind",
-    ["still", "grainy still", "fade", "grainy fade", "dissolve", "held", "loop", "creep", "slow", "cuts"],
+    [
+        "still",
+        "grainy still",
+        "fade",
+        "grainy fade",
+        "dissolve",
+        "held",
+        "loop",
+        "creep",
+        "slow",
+        "cuts",
+    ],
 )
 def test_no_shift_is_invented(studio, kind):
     ref = studio.write("ref.y4m", hard_clip(studio, kind))
@@ -140,7 +151,9 @@ def test_variable_rates_and_start_times(studio, align):
     assert again.times == pytest.approx(found.times, abs=0.002)
 
 
-@pytest.mark.parametrize("order", [span(1, 40), span(12, 40), span(0, 33) + span(34, 40), [0, *span(0, 39)]])
+@pytest.mark.parametrize(
+    "order", [span(1, 40), span(12, 40), span(0, 33) + span(34, 40), [0, *span(0, 39)]]
+)
 def test_a_y4m_pair_is_only_checked(studio, order):
     dis = studio.write("dis.y4m", studio.pan()[order])
     found = studio.probe("src.y4m", dis)

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.mov", "a.ts", "a.avi", "a.h264", "a.webm", "a.ivf"])
+@pytest.mark.parametrize(
+    "name", ["a.mp4", "a.mkv", "a.mov", "a.ts", "a.avi", "a.h264", "a.webm", "a.ivf"]
+)
 def test_containers_give_every_frame(studio, name):
     vp8 = name.endswith(("webm", "ivf"))
     dis = studio.ffmpeg("src.y4m", "-c:v libvpx -cpu-used 8" if vp8 else studio.LOSSY, name)
@@ -28,7 +30,9 @@ def test_the_bitrate_is_the_videos_alone(studio):
     assert info["bitrate"] == pytest.approx(8 * bare.stat().st_size * 24 / 40, rel=0.01)
 
 
-@pytest.mark.parametrize("name", ["take 2: 50%=é視.mkv", "concat:a|b.mkv", "pipe:0.mkv", "%03d.mkv"])
+@pytest.mark.parametrize(
+    "name", ["take 2: 50%=é視.mkv", "concat:a|b.mkv", "pipe:0.mkv", "%03d.mkv"]
+)
 def test_a_path_is_a_file(studio, name):
     Path(studio.ffmpeg("src.y4m", "-c:v ffv1", "a.mkv")).rename(name)
     assert studio.run("src.y4m", name).least == 60
