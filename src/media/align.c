@@ -88,10 +88,11 @@ static bool contrast_agrees(const View *view, int index, int column, const Row *
            moved <= fabsf(view->reference[row->column].thumb->contrast - own) + 0.05f * own;
 }
 
-/* The poorer the match, the more it must win by. */
-static bool wins(float moved, float staying)
+/* The poorer the match, the more it must win by; above all if the encode would merely be lagging.
+ */
+static bool wins(float moved, float staying, int shift)
 {
-    return staying > (CLEARLY + 40 * moved) * moved;
+    return staying > (CLEARLY + (shift < 0 ? 40.f : 4.f) * moved) * moved;
 }
 
 /* The evidence for a shift, or 0 if it is not enough. The first frame that tells anything must be
@@ -111,13 +112,13 @@ static float weigh(const View *view, const Row *rows, int shift)
         if (is_flat(view->encode[i].thumb))
             continue;
         const float moved = least_distance(view, i, column - view->slack, column + view->slack);
-        if (shift < 0 && i == first && rows[0].staying <= AS_GOOD * moved)
+        if (shift < 0 && i == first && rows[0].staying <= CLEARLY * moved)
             return 0; /* the first frame to be left out fits as well as its replacement */
         /* Past the reference's end, staying can be judged only by the frames that there are. */
         const float staying =
             row->column >= 0 ? row->staying
                              : fmaxf(distance(view, i, 0), distance(view, i, view->references - 1));
-        if (wins(moved, staying) && moved <= AS_GOOD * row->best &&
+        if (wins(moved, staying, shift) && moved <= AS_GOOD * row->best &&
             contrast_agrees(view, i, column, row)) {
             total += fminf(logf(staying / moved), MOST_A_FRAME);
             precision += column == row->best_column ? 0.01f : 0;
@@ -127,7 +128,7 @@ static float weigh(const View *view, const Row *rows, int shift)
                 break;
         }
         follows = follows || staying > OVERWHELMING * moved ||
-                  (moved <= AS_GOOD * row->best && wins(moved, distance(view, i, 0)));
+                  (moved <= AS_GOOD * row->best && wins(moved, distance(view, i, 0), shift));
         peak = fmaxf(peak, total);
     }
     /* At the very end of the encode, one frame is all the evidence that there can be. */

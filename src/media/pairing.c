@@ -123,7 +123,7 @@ static void observe(Pairer *pairer, const View *view, Glance glance)
     const Thumb *thumb = view->encode[0].thumb;
     pairer->not_before |= isfinite(glance.before) && glance.before > CLEARLY * distance;
     pairer->not_after |= isfinite(glance.after) && glance.after > CLEARLY * distance;
-    if (distance < UNRELATED)
+    if (distance < POOR)
         pairer->usual += (distance - pairer->usual) / (pairer->usual > 0 ? 4.f : 1.f);
     pairer->previous = distance;
     if (!is_flat(thumb))
@@ -148,7 +148,7 @@ static bool examine(Pairer *pairer, int anchor, int slack)
     const Glance glance = fv_align_glance(&view);
     const float distance = glance.distance;
     const bool sharp = fminf(glance.before, glance.after) > CLEARLY * distance;
-    const bool unusual = distance > UNRELATED || distance > fmaxf(3 * pairer->usual, ALIKE);
+    const bool unusual = distance > POOR || distance > fmaxf(3 * pairer->usual, ALIKE);
     const bool suspect =
         !pairer->examinations++ || neighbour_is_better(glance) || (unusual && !sharp);
     pairer->examined = true;

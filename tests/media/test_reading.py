@@ -53,10 +53,10 @@ def test_a_container_from_a_pipe_and_beside_raw(studio):
 
 
 def test_a_stream_that_changes_size(studio):
-    first = studio.encode("1.ts", studio.pan()[:20])
-    second = studio.encode("2.ts", studio.pan()[20:], f"-vf scale=64:36 {studio.LOSSLESS}")
-    Path("joined.ts").write_bytes(Path(first).read_bytes() + Path(second).read_bytes())
-    result = studio.run("src.y4m", "joined.ts")
+    first = studio.encode("1.h264", studio.pan()[:20])
+    second = studio.encode("2.h264", studio.pan()[20:], f"-vf scale=64:36 {studio.LOSSLESS}")
+    Path("joined.h264").write_bytes(Path(first).read_bytes() + Path(second).read_bytes())
+    result = studio.run("src.y4m", "joined.h264")
     assert (result.frames, result.codes) == (40, ["format-change"])
     assert result.least > 35
 
@@ -64,7 +64,7 @@ def test_a_stream_that_changes_size(studio):
 def test_rows_stored_from_the_bottom(studio):
     """A bitmap in AVI is decoded with a negative stride."""
     top_down = studio.ffmpeg("src.y4m", "-frames:v 2 -pix_fmt bgr24 -c:v rawvideo", "a.nut")
-    flipped = "-pix_fmt bgr24 -c:v rawvideo -flipped_raw_rgb 1"
+    flipped = "-vf vflip -pix_fmt bgr24 -c:v rawvideo -flipped_raw_rgb 1"
     assert studio.run(top_down, studio.ffmpeg(top_down, flipped, "a.avi")).least == 60
 
 
