@@ -146,8 +146,9 @@ static Finding judge_staying(const View *view, const Row *rows)
                  fminf(glance.before, glance.after) > CLEARLY * row->staying;
         beaten += row->staying > CLEARLY * row->best;
     }
-    return (Finding){.confirmed = sharp >= 3 && rows[0].staying <= CLEARLY * rows[0].best &&
-                                  rows[0].staying<UNRELATED, .doubted = 2 * beaten> heard};
+    const float first = rows[0].staying;
+    const bool confirmed = sharp >= 3 && first <= CLEARLY * rows[0].best && first < POOR;
+    return (Finding){.confirmed = confirmed, .doubted = 2 * beaten > heard};
 }
 
 Finding fv_align_search(const View *view, int reach)

@@ -33,7 +33,8 @@ def test_edits_are_found_in_a_lossy_encode(studio, edit):
     found = studio.probe(
         studio.write("ref.y4m", luma), studio.encode("dis.mkv", luma[order], studio.LOSSY)
     )
-    assert found.pairs == [(n, order.index(n)) for n in sorted(set(order))]
+    # Either copy of a repeated frame is a right partner.
+    assert [(n, order[m]) for n, m in found.pairs] == [(n, n) for n in sorted(set(order))]
     assert set(found.warnings) == codes
     assert found.times == pytest.approx([n / 24 for n, _ in found.pairs], abs=0.001)
 
