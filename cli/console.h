@@ -30,6 +30,8 @@ void print_error(const char *message);
 void print_help(void);
 /* `topic` is models, metrics, options, devices, a metric's name, or NULL for the first four. */
 bool print_list(const char *topic, FoveaError *error);
+/* Tests the named back end, or for "auto" the CPU and every GPU. */
+bool run_self_test(const FoveaParams *params);
 void print_summary(FILE *out, const Outcome *outcome);
 /* The part of the summary that is for several encodes. */
 void print_comparison(FILE *out, const FoveaReportParams *report);

@@ -27,6 +27,7 @@ enum {
     FLAG_HELP,
     FLAG_LADDER,
     FLAG_LIST,
+    FLAG_SELF_TEST,
     FLAG_NFLX_CTC,
     FLAG_NO_EFFECT,
     FLAG_PRECISION,
@@ -93,6 +94,7 @@ static const struct option long_flags[] = {
     {"metal_device", required_argument, NULL, FLAG_GPU_DEVICE + 3},
     {"help", no_argument, NULL, FLAG_HELP},
     {"list", optional_argument, NULL, FLAG_LIST},
+    {"self-test", no_argument, NULL, FLAG_SELF_TEST},
     {"version", no_argument, NULL, 'v'},
     {0},
 };
@@ -368,6 +370,9 @@ static bool apply(Parser *parser)
     case FLAG_HELP:
         flags->action = ACTION_HELP;
         return true;
+    case FLAG_SELF_TEST:
+        flags->action = ACTION_SELF_TEST;
+        return true;
     case FLAG_LIST:
         flags->action = ACTION_LIST;
         flags->list_topic = value;
@@ -466,6 +471,8 @@ bool flags_parse(Flags *flags, int argc, char **argv, FoveaError *error)
     }
     if (optind < argc && !flags->stray_word)
         flags->stray_word = argv[optind];
+    if (flags->action == ACTION_SELF_TEST)
+        return settle_backend(&parser);
     return flags->action != ACTION_SCORE || settle(&parser);
 }
 

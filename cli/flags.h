@@ -9,7 +9,13 @@
 
 enum { MAX_ENCODES = 256, MAX_OUTPUTS = 16, MAX_THREADS = 1024 };
 
-typedef enum Action { ACTION_SCORE, ACTION_HELP, ACTION_VERSION, ACTION_LIST } Action;
+typedef enum Action {
+    ACTION_SCORE,
+    ACTION_HELP,
+    ACTION_VERSION,
+    ACTION_LIST,
+    ACTION_SELF_TEST
+} Action;
 
 typedef struct Encode {
     const char *path, *ladder;

@@ -58,6 +58,7 @@ static const char help[] =
     "\n"
     "Information\n"
     "      --list [TOPIC]       models, metrics, options, devices, or a metric's name\n"
+    "      --self-test          compare the CPU and the GPUs, or one back end, with plain C\n"
     "      --help\n"
     "  -v, --version\n"
     "\n"

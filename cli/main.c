@@ -197,6 +197,8 @@ static Exit act(Flags *flags, int argc, char **argv)
     case ACTION_VERSION:
         puts(fovea_version());
         return EXIT_OK;
+    case ACTION_SELF_TEST:
+        return run_self_test(&flags->context) ? EXIT_OK : EXIT_FAILED;
     case ACTION_LIST:
         return print_list(flags->list_topic, &error) ? EXIT_OK : usage_error(&error);
     default:

@@ -121,9 +121,11 @@ static Exit run(Scoring *scoring)
 static bool keep_habits(Flags *flags, FoveaError *error)
 {
     const FoveaJobParams *job = &flags->job;
-    if (flags->action == ACTION_LIST || job->align || job->scaler || job->width ||
-        job->crop.width || job->auto_crop)
-        return fail(error, "--list, --align, --scaler, --size and --crop are flags of fovea only");
+    if (flags->action == ACTION_LIST || flags->action == ACTION_SELF_TEST || job->align ||
+        job->scaler || job->width || job->crop.width || job->auto_crop)
+        return fail(
+            error,
+            "--list, --self-test, --align, --scaler, --size and --crop are flags of fovea only");
     flags->job.as_is = true;
     if (!flags->context.threads)
         flags->context.threads = 1;

@@ -124,6 +124,21 @@ typedef struct FoveaPlacement {
 FOVEA_API FoveaStatus fovea_placement(const FoveaContext *ctx, int index,
                                       FoveaPlacement *placement);
 
+/* The outcome of a self-test for one metric. The library owns this struct, so it may grow. */
+typedef struct FoveaSelfTestResult {
+    const char *device;
+    const char *metric;
+    int cases;
+    const char *failure; /* NULL if all cases gave the same bits */
+} FoveaSelfTestResult;
+
+typedef void (*FoveaSelfTestCallback)(void *opaque, const FoveaSelfTestResult *result);
+
+/* Compares every metric with plain C over many sizes, depths and pictures, which takes some
+ * seconds. `params` names "cpu" or a device's back end, and its `opaque` goes to `report`. */
+FOVEA_API FoveaStatus fovea_self_test(const FoveaParams *params, FoveaSelfTestCallback report,
+                                      FoveaError *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -3,64 +3,19 @@
 #include <string.h>
 
 #include "device/dialect.h"
-#include "engine/parity.h"
+#include "engine/sweep.h"
 #include "harness.h"
 #include "util/text.h"
 
-enum { SWEEP_LENGTH = 54, MAX_SAMPLES = 32 };
 typedef void (*Function)(void);
-
-/* A metric's samples, parsed. */
-typedef struct Samples {
-    const Metric *metric;
-    void *options[MAX_SAMPLES];
-    int count;
-} Samples;
 
 static Samples parse_samples(const Metric *metric)
 {
-    Samples samples = {metric};
+    Samples samples;
     FoveaError error;
-    for (const char *const *text = metric->samples; *text; text++) {
-        assert_in_range(samples.count, 0, MAX_SAMPLES - 1);
-        if (fv_options_from_sample(metric, *text, &samples.options[samples.count++], &error) < 0)
-            fail_because("%s", error.message);
-    }
-    if (!samples.count)
-        fail_because("%s has no samples", metric->name);
-    return samples;
-}
-
-static void free_samples(const Samples *samples)
-{
-    for (int i = 0; i < samples->count; i++)
-        fv_options_destroy(samples->metric, samples->options[i]);
-}
-
-/* Case n is sample n alone; after the last come the samples again, each with all that can join. */
-static Pass request_for(const Samples *samples, int n, FoveaFormat format)
-{
-    Pass pass = {format, 1, {samples->options[n % samples->count]}};
-    for (int i = 1; n / samples->count % 2 && i < samples->count; i++) {
-        const void *other = samples->options[(n + i) % samples->count];
-        if (fv_pass_accepts(samples->metric, &pass, other))
-            pass.options[pass.variants++] = other;
-    }
-    return pass;
-}
-
-/* False if the metric refuses this format with these options, which it may do for any but its
- * sample size in 4:2:0. */
-static bool open_trial(Trial *trial, const Metric *metric, const Pass *request, Pattern pattern)
-{
-    FoveaError error;
-    const FoveaStatus status = fv_trial_open(trial, metric, request, pattern, 0, &error);
-    if (status == FOVEA_OK)
-        return true;
-    fv_trial_close(trial);
-    if (status != FOVEA_ERR_UNSUPPORTED && status != FOVEA_ERR_ARGUMENT)
+    if (fv_samples_parse(&samples, metric, &error) != FOVEA_OK)
         fail_because("%s", error.message);
-    return false;
+    return samples;
 }
 
 static void check(FoveaStatus status, const char *where, int n, Pattern pattern,
@@ -121,7 +76,7 @@ static void simd_equals_scalar(void **state)
     if (!fv_cpu_flags(0))
         skip_because("this processor has no instruction set that Fovea uses");
 
-    const Samples samples = parse_samples(metric);
+    Samples samples = parse_samples(metric);
     const int cases = imax(6 * samples.count, 44) * (is_full_run() ? 8 : 1);
     uint64_t seed = 1;
     int swapped = 0;
@@ -133,83 +88,32 @@ static void simd_equals_scalar(void **state)
             metric->sample_height + (int)(next_random(&seed) % 9), depths[n % COUNT(depths)],
             n % 5 ? FOVEA_LAYOUT_420 : (FoveaLayout)(n / 5 % 4)};
         const Pattern pattern = (Pattern)(next_random(&seed) % (n % 4 ? 3 : PATTERN_COUNT));
-        const Pass request = request_for(&samples, n, format);
         Trial trial;
-        if (open_trial(&trial, metric, &request, pattern)) {
-            swapped += compare_instruction_sets(&trial, n, pattern);
-            fv_trial_close(&trial);
-        }
+        FoveaError error;
+        const FoveaStatus status = fv_samples_trial(&samples, n, format, pattern, &trial, &error);
+        if (status == FOVEA_END)
+            continue;
+        check(status, "scalar", n, pattern, &error);
+        swapped += compare_instruction_sets(&trial, n, pattern);
+        fv_trial_close(&trial);
     }
-    free_samples(&samples);
+    fv_samples_free(&samples);
     if (!swapped)
         skip_because("the metric has no vector code for this processor");
 }
 
-static Device *open_device(void)
-{
-    const DeviceParams params = {device_under_test()};
-    Device *device;
-    FoveaError error;
-    if (fv_device_open(&device, &params, &error) != FOVEA_OK)
-        fail_because("%s", error.message);
-    return device;
-}
-
-/* Tries case n, or the next that takes this size. False if none does. */
-static bool compare_device(Device *device, const Samples *samples, int n, int width, int height)
-{
-    static const int depths[] = {8, 10, 16, 8, 12, 8, 10};
-    const Pattern pattern = (Pattern)(n % 11 < 9 ? n % 11 % 3 : n / 11 % PATTERN_COUNT);
-    const FoveaFormat format = {width, height, depths[n % COUNT(depths)],
-                                n % 5 ? FOVEA_LAYOUT_420 : (FoveaLayout)(n / 5 % 3)};
-    for (int i = 0; i < 2 * samples->count; i++) {
-        const Pass request = request_for(samples, n + i, format);
-        Trial trial;
-        FoveaError error;
-        if (open_trial(&trial, samples->metric, &request, pattern)) {
-            check(fv_trial_on_device(&trial, device, &error), "device", n + i, pattern, &error);
-            fv_trial_close(&trial);
-            return true;
-        }
-    }
-    return false;
-}
-
 static void device_equals_scalar(void **state)
 {
-    const Metric *metric = *state;
-    const int least = fv_device_min_side(metric);
-    const int width = metric->sample_width, height = metric->sample_height;
-    const Samples samples = parse_samples(metric);
-    Device *device = open_device();
-
     /* For runs that repeat the sweep with a mock runtime or another width of sub-group. */
     const bool brief = getenv("FOVEA_TEST_BRIEF");
-    const int step = brief ? 13 : 1;
-
-    int n = 0, accepted = 0;
-    for (; n < 2 * samples.count; n++)
-        assert_true(compare_device(device, &samples, n, width, height));
-    for (int round = 0; round < (is_full_run() ? 4 : 1); round++) {
-        for (int side = least; side <= least + SWEEP_LENGTH; side += step) {
-            accepted += compare_device(device, &samples, n++, side, height);
-            accepted += compare_device(device, &samples, n++, width, side);
-        }
-    }
-    assert_true(accepted > SWEEP_LENGTH / step);
-
-    /* Bands of 14 and 15 at each of four scales, where a border starts to be cropped. */
-    for (int scale = 1; scale <= 4 && !brief; scale++) {
-        const int below = 14 << scale, above = below + 1;
-        if (below >= least) {
-            compare_device(device, &samples, n++, below, above);
-            compare_device(device, &samples, n++, above, below);
-        }
-    }
-    assert_true(compare_device(device, &samples, 0, imax(256, width), imax(144, height)));
-    assert_true(brief || compare_device(device, &samples, samples.count, 960, 540));
-    fv_device_close(&device);
-    free_samples(&samples);
+    Sweep sweep = {.rounds = brief ? 0 : is_full_run() ? 3 : 1};
+    FoveaError error;
+    if (fv_device_open(&sweep.device, &(DeviceParams){device_under_test()}, &error) != FOVEA_OK ||
+        fv_sweep(&sweep, *state, &error) != FOVEA_OK)
+        fail_because("%s", error.message);
+    /* Only a few of the smallest sizes may be refused. */
+    assert_true(sweep.cases >= (brief ? 8 : 90 * sweep.rounds));
+    fv_device_close(&sweep.device);
 }
 
 static FoveaContext *score_samples(const Metric *metric, const char *backend, int threads,
@@ -244,7 +148,7 @@ static void sharing_changes_no_score(void **state)
 {
     const Metric *metric = *state;
     const FoveaFormat format = {metric->sample_width, metric->sample_height, 8};
-    const Samples samples = parse_samples(metric);
+    Samples samples = parse_samples(metric);
     FoveaContext *together = score_samples(metric, "cpu", 1, PATTERN_SCENE);
     char suffixes[MAX_SAMPLES][256];
 
@@ -267,7 +171,7 @@ static void sharing_changes_no_score(void **state)
         fovea_close(&alone);
     }
     fovea_close(&together);
-    free_samples(&samples);
+    fv_samples_free(&samples);
 }
 
 static void small_pictures_are_refused_with_the_minimum(void **state)
