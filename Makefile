@@ -1,5 +1,6 @@
 # Meson does the work. Variables: MODELS (a folder of official models), REF, DIS and ARGS (run),
-# PEER (bench), PREFIX and DESTDIR (install), WERROR=true, and MESON_FLAGS for anything else.
+# PEER (bench), DEVICE (audit), PREFIX and DESTDIR (install), WERROR=true, and MESON_FLAGS for
+# anything else.
 PYTHON ?= /usr/bin/python3
 WERROR ?= false
 PREFIX ?= /usr/local
@@ -9,14 +10,19 @@ COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) -Dmodels='$(if $(MODELS),$(if $(f
 SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dcuda=disabled
 PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
 
-.PHONY: all run test test-full test-builds lint bench install install-libvmaf ffmpeg dist deb clean
+.PHONY: all run test test-full test-builds lint audit bench install install-libvmaf ffmpeg dist deb clean
 MAKEFLAGS += --no-print-directory
 
 # HIP_COMPILER is a clang that builds HIP where there is no ROCm. A build folder remembers it.
 COMMON += $(if $(HIP_COMPILER),-Dhip_compiler='$(HIP_COMPILER)')
-test-builds: HIP_COMPILER ?= clang-19
+test-builds audit: HIP_COMPILER ?= clang-19
 test-builds: COMMON += -Dmetal=enabled
 SANITIZE += -Dhip=disabled
+
+# SYCL is built once `tools/toolchain sycl` has installed its compiler.
+SYCL_COMPILER ?= $(addsuffix /bin/icpx,$(shell tools/toolchain --path sycl))
+COMMON += -Dsycl_compiler='$(SYCL_COMPILER)'
+SANITIZE += -Dsycl=disabled
 
 all:
 	@tools/configure build $(COMMON)
@@ -51,6 +57,12 @@ lint: test-builds
 	@tools/setup lint
 	@tools/lint
 
+audit:
+	@tools/setup build test
+	@tools/toolchain sycl ocloc
+	@$(MAKE) all HIP_COMPILER='$(HIP_COMPILER)'
+	@$(PYTHON) tools/audit.py build $(if $(DEVICE),--device $(DEVICE))
+
 bench: all
 	$(PYTHON) bench/bench.py $(if $(PEER),--peer '$(PEER)') $(ARGS)
 
@@ -72,7 +84,7 @@ dist:
 
 deb:
 	@tools/setup build package
-	@tools/configure build-deb $(COMMON:--prefix=%=--prefix=/usr)
+	@tools/configure build-deb $(COMMON:--prefix=%=--prefix=/usr) -Dsycl=disabled
 	@ninja -C build-deb
 	@packaging/deb build-deb $(INSTALL_TAGS) build-deb
 

@@ -76,8 +76,10 @@ INTEL_TARGET = "dg2-g11"  # Arc A380
 SYCL_PLUGIN = "libfovea-sycl.so"
 SPIRV_MAGIC, SPIRV_ENTRY_POINT, SPIRV_CAPABILITY = 0x07230203, 15, 17
 SPIRV_FORBIDDEN = {10: "fp64", 12: "64-bit atomics"}
-# SyclKernel<MODULE::fv_NAME, lanes, registers> of src/device/sycl/module.cpp, mangled.
-SYCL_KERNEL = re.compile(r"_ZTSN7fv_sycl\d+(\w+?)10SyclKernelINS\d*_\d+fv_(\w+)ELi(\d+)ELi(\d+)EEE")
+# SyclKernel<MODULE::fv_NAME, lanes, registers, forced> of src/device/sycl/module.cpp, mangled.
+SYCL_KERNEL = re.compile(
+    r"_ZTSN7fv_sycl\d+(\w+?)10SyclKernelINS\d*_\d+fv_(\w+)ELi(\d+)ELi(\d+)ELb([01])EEE"
+)
 
 
 def spirv_operands(image: bytes, opcode: int) -> Iterator[bytes]:
@@ -106,7 +108,7 @@ def compile_for_intel(image: Path, ocloc: str, registers: int, cache: Path) -> s
     return kept.read_text()
 
 
-def read_intel_image(image: Path, ocloc: str, cache: Path) -> Usage:
+def read_intel_image(image: Path, ocloc: str, cache: Path, forced: bool) -> Usage | None:
     spirv = image.read_bytes()
     if spirv[:4] != struct.pack("<I", SPIRV_MAGIC):
         raise AuditError("the plug-in holds an image that is not SPIR-V")
@@ -115,6 +117,8 @@ def read_intel_image(image: Path, ocloc: str, cache: Path) -> Usage:
     if not match:
         raise AuditError(f"an image should hold one kernel of a module, but has {names}")
     kernel, lanes, registers = f"{match[1]}/{match[2]}", int(match[3]), int(match[4])
+    if match[5] == "1" and not forced:
+        return None
 
     capabilities = {int.from_bytes(op, "little") for op in spirv_operands(spirv, SPIRV_CAPABILITY)}
     if forbidden := [name for number, name in SPIRV_FORBIDDEN.items() if number in capabilities]:
@@ -122,18 +126,20 @@ def read_intel_image(image: Path, ocloc: str, cache: Path) -> Usage:
 
     info = compile_for_intel(image, ocloc, registers, cache)
 
-    def values(key: str) -> list[int]:
-        return [int(text) for text in re.findall(rf"^\s+{key}:\s+(\d+)$", info, re.MULTILINE)]
+    def values(key: str, text: str) -> list[int]:
+        return [int(value) for value in re.findall(rf"^\s+{key}:\s+(\d+)$", text, re.MULTILINE)]
 
-    if values("simd_size")[:1] != [lanes] or values("grf_count")[:1] != [registers]:
+    # The compiler may add an entry of its own, before or after the kernel's.
+    own = info.partition(names[0])[2].partition("- name:")[0]
+    if values("simd_size", own) != [lanes] or values("grf_count", own) != [registers]:
         raise AuditError(f"{kernel} did not get its {lanes} lanes and {registers} registers")
-    private, spill = sum(values("private_size")), sum(values("spill_size"))
+    private, spill = sum(values("private_size", info)), sum(values("spill_size", info))
     if not private + spill and "per_thread_memory_buffers" in info:
         raise AuditError(f"{kernel} has scratch memory of a kind that this audit does not know")
     return Usage(kernel, INTEL_TARGET, lanes, private, spill)
 
 
-def read_intel(build: Path, plugin_name: str = SYCL_PLUGIN) -> list[Usage]:
+def read_intel(build: Path, plugin_name: str = SYCL_PLUGIN, forced: bool = False) -> list[Usage]:
     plugin = build / plugin_name
     if not plugin.exists():
         return []
@@ -148,7 +154,8 @@ def read_intel(build: Path, plugin_name: str = SYCL_PLUGIN) -> list[Usage]:
         images = list(Path(folder).iterdir())
         if not images:
             raise AuditError(f"{plugin} holds no kernels")
-        return list(pool.map(lambda image: read_intel_image(image, ocloc, cache), images))
+        usages = pool.map(lambda image: read_intel_image(image, ocloc, cache, forced), images)
+        return [usage for usage in usages if usage]
 
 
 def ask_intel_driver(build: Path, device: int) -> list[Usage]:
@@ -254,8 +261,9 @@ def audit(args: argparse.Namespace) -> list[str]:
         return report("intel", usages, read_ratchet(args.ratchet, "intel"))
 
     readers = READERS
-    if args.sycl_plugin:
-        readers = {"intel": lambda build: read_intel(build, args.sycl_plugin)}
+    if args.sycl_plugin or args.sycl_forced:
+        plugin = args.sycl_plugin or SYCL_PLUGIN
+        readers = {"intel": lambda build: read_intel(build, plugin, args.sycl_forced)}
     if args.amd_object:
         readers = {"amd": lambda build: list(read_amd_object(build / args.amd_object))}
     faults, audited = [], False
@@ -277,6 +285,11 @@ def main() -> int:
     parser.add_argument("--device", type=int, help="ask the driver of this SYCL device instead")
     parser.add_argument("--ratchet", type=Path, default=TOOLS / "audit-ratchet.txt")
     parser.add_argument("--sycl-plugin", help="audit only this plug-in of the build folder")
+    parser.add_argument(
+        "--sycl-forced",
+        action="store_true",
+        help="audit only SYCL, with the forms that FOVEA_SYCL_SUBGROUP_SIZE can force",
+    )
     parser.add_argument("--amd-object", help="audit only this code object of the build folder")
     try:
         faults = audit(parser.parse_args())

@@ -12,6 +12,11 @@
  * multiple of 64, at most 512) and the number of buffers, as a literal. Groups are one-dimensional,
  * in a two-dimensional grid.
  *
+ * Where a device offers a choice, a kernel gets sub-groups of 16 and 128 registers. One that needs
+ * 32 lanes or 256 registers says so in an optional list; `make audit` shows which would spill:
+ *
+ *   #define KERNEL_SHAPES(S) S(sum_rows, 16, 256)
+ *
  * Rules. No double. No assumption about the width of a sub-group. No array in private memory or in
  * the arguments is indexed at run time: loops over one have constant bounds and UNROLL. Every
  * pointer names its address space. No `restrict`, compound literal, designated initialiser, global

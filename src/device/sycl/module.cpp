@@ -52,7 +52,7 @@ KERNEL_SHAPES(STATE)
 #endif
 
 /* The audit reads a kernel's module, name and shape from this type's mangled name. */
-template <typename K, int SubgroupSize, int Registers> struct SyclKernel {
+template <typename K, int SubgroupSize, int Registers, bool Forced> struct SyclKernel {
     typename K::Args args;
     void *buffers[K::BUFFER_COUNT];
 
@@ -100,15 +100,16 @@ template <typename K, int SubgroupSize, int Registers> struct SyclKernel {
 template <typename K> constexpr Entry entry_for(const char *name)
 {
     constexpr SyclShape shape = stated_shape<K>;
-    constexpr Variant stated = SyclKernel<K, shape.subgroup_size, shape.registers>::variant();
+    constexpr Variant stated =
+        SyclKernel<K, shape.subgroup_size, shape.registers, false>::variant();
 #ifdef KERNEL_SHAPES_ARE_FIXED
     return {name, stated, stated};
 #else
     /* Twice the lanes need twice the registers. */
     if constexpr (shape.subgroup_size == 16)
-        return {name, stated, SyclKernel<K, 32, 256>::variant()};
+        return {name, stated, SyclKernel<K, 32, 256, true>::variant()};
     else
-        return {name, stated, SyclKernel<K, 16, 128>::variant()};
+        return {name, stated, SyclKernel<K, 16, 128, true>::variant()};
 #endif
 }
 

@@ -66,6 +66,24 @@ static FoveaStatus find_defects(const Backend *backend, Driver *driver, unsigned
     return status;
 }
 
+static const char *name_defects(unsigned defects)
+{
+    if (defects == (DEFECT_PRIVATE | DEFECT_SPILL))
+        return "private arrays and spilled registers";
+    return defects == DEFECT_PRIVATE ? "private arrays" : "spilled registers";
+}
+
+/* What the audit knows. It vouches only for the sub-group sizes that kernels state. */
+static const char *name_affected_metrics(void)
+{
+    const char *forced = getenv("FOVEA_SYCL_SUBGROUP_SIZE");
+    if (forced && *forced)
+        return "with FOVEA_SYCL_SUBGROUP_SIZE set, any metric may use it and be wrong";
+    if (sizeof(SYCL_RATCHET_MODULES) > 1)
+        return "these metrics use it and may be wrong: " SYCL_RATCHET_MODULES;
+    return "no metric is known to use it";
+}
+
 void fv_sycl_check_scratch(const SyclPlugin *plugin, Driver *driver, const DeviceParams *params,
                            const char *device_name)
 {
@@ -80,15 +98,9 @@ void fv_sycl_check_scratch(const SyclPlugin *plugin, Driver *driver, const Devic
         fv_format(message, sizeof(message), "scratch memory on %s could not be tested: %s",
                   device_name, error.message);
     } else if (defects) {
-        const char *affected = SYCL_RATCHET_MODULES;
-        fv_format(
-            message, sizeof(message),
-            "the driver of %s returns wrong values from scratch memory (%s); %s%s", device_name,
-            defects == DEFECT_PRIVATE ? "private arrays"
-            : defects == DEFECT_SPILL ? "spilled registers"
-                                      : "private arrays and spilled registers",
-            *affected ? "these metrics use it and may be wrong: " : "no metric is known to use it",
-            affected);
+        fv_format(message, sizeof(message),
+                  "the driver of %s returns wrong values from scratch memory (%s); %s", device_name,
+                  name_defects(defects), name_affected_metrics());
     } else {
         return;
     }

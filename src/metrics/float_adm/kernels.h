@@ -185,3 +185,5 @@ DEVICE void fadm_fold(Work w, FadmArgs args, LOCAL FadmFoldTile *tile,
     K(fadm_first_16, FadmArgs, FadmTile, ADM_GROUP, 5)                                             \
     K(fadm_deep, FadmArgs, FadmTile, ADM_GROUP, 4)                                                 \
     K(fadm_fold, FadmArgs, FadmFoldTile, FADM_FOLD, 3)
+
+#define KERNEL_SHAPES(S) S(fadm_first_8, 16, 256) S(fadm_first_16, 16, 256) S(fadm_deep, 16, 256)

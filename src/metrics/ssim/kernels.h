@@ -190,3 +190,5 @@ DEVICE void ssim_score(Work w, SsimScoreArgs args, LOCAL SsimScoreTile *tile,
     K(ssim_reduce, SsimShrinkArgs, NoLocal, SSIM_GROUP, 4)                                         \
     K(ssim_halve, SsimShrinkArgs, SsimHalveTile, SSIM_GROUP, 4)                                    \
     K(ssim_score, SsimScoreArgs, SsimScoreTile, SSIM_GROUP, 3)
+
+#define KERNEL_SHAPES(S) S(ssim_score, 16, 256)

@@ -121,8 +121,9 @@ DEVICE void vif_load_column(Work w, VifArgs args, GLOBAL const void *ref_plane,
             ref[i] = both & 0xffff;
             dis[i] = both >> 16;
         } else {
-            ref[i] = ((GLOBAL const uint16_t *)ref_plane)[at];
-            dis[i] = ((GLOBAL const uint16_t *)dis_plane)[at];
+            /* An offset in bytes stays 32 bits wide, which saves registers on Intel GPUs. */
+            ref[i] = *(GLOBAL const uint16_t *)((GLOBAL const uint8_t *)ref_plane + 2 * at);
+            dis[i] = *(GLOBAL const uint16_t *)((GLOBAL const uint8_t *)dis_plane + 2 * at);
         }
     }
 }
@@ -380,3 +381,11 @@ DEVICE void vif_scale3(Work w, VifArgs args, LOCAL VifTile *tile, GLOBAL const u
     K(vif_scale1, VifArgs, VifTile, VIF_GROUP, 4)                                                  \
     K(vif_scale2, VifArgs, VifTile, VIF_GROUP, 4)                                                  \
     K(vif_scale3, VifArgs, VifTile, VIF_GROUP, 3)
+
+#define KERNEL_SHAPES(S)                                                                           \
+    S(vif_scale0_8bit, 16, 256)                                                                    \
+    S(vif_scale0_15bit, 16, 256)                                                                   \
+    S(vif_scale0_16bit, 16, 256)                                                                   \
+    S(vif_scale1, 16, 256)                                                                         \
+    S(vif_scale2, 16, 256)                                                                         \
+    S(vif_scale3, 16, 256)
