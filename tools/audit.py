@@ -76,7 +76,7 @@ INTEL_TARGET = "dg2-g11"  # Arc A380
 SYCL_PLUGIN = "libfovea-sycl.so"
 SPIRV_MAGIC, SPIRV_ENTRY_POINT, SPIRV_CAPABILITY = 0x07230203, 15, 17
 SPIRV_FORBIDDEN = {10: "fp64", 12: "64-bit atomics"}
-# SyclKernel<MODULE::fv_NAME, lanes, registers, forced> of src/device/sycl/module.cpp, mangled.
+# SyclKernel<MODULE::fv_NAME, lanes, registers, unstated> of src/device/sycl/module.cpp, mangled.
 SYCL_KERNEL = re.compile(
     r"_ZTSN7fv_sycl\d+(\w+?)10SyclKernelINS\d*_\d+fv_(\w+)ELi(\d+)ELi(\d+)ELb([01])EEE"
 )
@@ -117,8 +117,8 @@ def read_intel_image(image: Path, ocloc: str, cache: Path, forced: bool) -> Usag
     if not match:
         raise AuditError(f"an image should hold one kernel of a module, but has {names}")
     kernel, lanes, registers = f"{match[1]}/{match[2]}", int(match[3]), int(match[4])
-    if match[5] == "1" and not forced:
-        return None
+    if match[5] == "1" and not (forced and (lanes, registers) == (32, 256)):
+        return None  # it is for CPUs, or runs only when forced
 
     capabilities = {int.from_bytes(op, "little") for op in spirv_operands(spirv, SPIRV_CAPABILITY)}
     if forbidden := [name for number, name in SPIRV_FORBIDDEN.items() if number in capabilities]:
@@ -288,7 +288,7 @@ def main() -> int:
     parser.add_argument(
         "--sycl-forced",
         action="store_true",
-        help="audit only SYCL, with the forms that FOVEA_SYCL_SUBGROUP_SIZE can force",
+        help="audit only SYCL, with the forms that FOVEA_SYCL_SUBGROUP_SIZE=32 forces",
     )
     parser.add_argument("--amd-object", help="audit only this code object of the build folder")
     try:

@@ -52,7 +52,7 @@ KERNEL_SHAPES(STATE)
 #endif
 
 /* The audit reads a kernel's module, name and shape from this type's mangled name. */
-template <typename K, int SubgroupSize, int Registers, bool Forced> struct SyclKernel {
+template <typename K, int SubgroupSize, int Registers, bool Unstated> struct SyclKernel {
     typename K::Args args;
     void *buffers[K::BUFFER_COUNT];
 
@@ -97,20 +97,26 @@ template <typename K, int SubgroupSize, int Registers, bool Forced> struct SyclK
     }
 };
 
+template <typename K, int SubgroupSize, int Registers> constexpr Variant variant_of()
+{
+    constexpr bool stated =
+        SubgroupSize == stated_shape<K>.subgroup_size && Registers == stated_shape<K>.registers;
+    return SyclKernel<K, SubgroupSize, Registers, !stated>::variant();
+}
+
 template <typename K> constexpr Entry entry_for(const char *name)
 {
-    constexpr SyclShape shape = stated_shape<K>;
-    constexpr Variant stated =
-        SyclKernel<K, shape.subgroup_size, shape.registers, false>::variant();
+    constexpr int size = stated_shape<K>.subgroup_size;
 #ifdef KERNEL_SHAPES_ARE_FIXED
-    return {name, stated, stated};
+    constexpr int other_size = size, other_registers = stated_shape<K>.registers;
 #else
     /* Twice the lanes need twice the registers. */
-    if constexpr (shape.subgroup_size == 16)
-        return {name, stated, SyclKernel<K, 32, 256, true>::variant()};
-    else
-        return {name, stated, SyclKernel<K, 16, 128, true>::variant()};
+    constexpr int other_size = size == 16 ? 32 : 16, other_registers = 8 * other_size;
 #endif
+    return {name,
+            {variant_of<K, size, stated_shape<K>.registers>(),
+             variant_of<K, other_size, other_registers>()},
+            {variant_of<K, size, 128>(), variant_of<K, other_size, 128>()}};
 }
 
 #define ROW(name, Args, Local, group_size, buffer_count) entry_for<fv_##name>(#name),

@@ -17,10 +17,15 @@ struct Variant {
     void (*launch)(sycl::handler &handler, const Dispatch &dispatch);
 };
 
+struct Forms {
+    Variant stated, other; /* `other` runs only when its size is forced */
+};
+
 /* A module is an array of these that ends with an empty one. */
 struct Entry {
     const char *name;
-    Variant stated, other; /* `other` runs only when its size is forced */
+    Forms gpu;
+    Forms cpu; /* OpenCL on a CPU refuses a request for the large register file */
 };
 
 } // namespace fv_sycl

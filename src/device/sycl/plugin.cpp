@@ -118,7 +118,8 @@ FoveaStatus find_kernel(Driver *driver, int module, const char *name, const Kern
                         FoveaError *error) noexcept
 {
     return guarded("load a kernel", error, [&] {
-        const Variant &variant = find_variant(module, name, driver->subgroup_size);
+        const Variant &variant =
+            find_variant(driver->hardware, module, name, driver->subgroup_size);
         compile(driver->hardware, variant); /* the run-time keeps it for the launches */
         *kernel = reinterpret_cast<const Kernel *>(&variant);
     });
@@ -192,7 +193,7 @@ void copy_rows(Driver *driver, Queue *queue, Rows to, Rows from, size_t size, in
     }
     const CopyArgs args = {(uint32_t)size, (uint32_t)to.stride, (uint32_t)from.stride};
     const int groups = (int)((size + COPY_SPAN - 1) / COPY_SPAN);
-    launch(queue, find_variant(SYCL_MODULE_OWN, "copy_rows", 0),
+    launch(queue, find_variant(driver->hardware, SYCL_MODULE_OWN, "copy_rows", 0),
            {nullptr, COPY_GROUP, groups, height, &args, sizeof(args), 2, {to.data, source}});
 }
 

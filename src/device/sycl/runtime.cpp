@@ -77,11 +77,15 @@ Hardware &open_hardware(int index)
     return *hardware;
 }
 
-const Variant &find_variant(int module, const char *name, int subgroup_size)
+const Variant &find_variant(const Hardware &hardware, int module, const char *name,
+                            int subgroup_size)
 {
-    for (const Entry *entry = modules[module].entries; entry->name; entry++)
-        if (std::strcmp(entry->name, name) == 0)
-            return entry->other.subgroup_size == subgroup_size ? entry->other : entry->stated;
+    for (const Entry *entry = modules[module].entries; entry->name; entry++) {
+        if (std::strcmp(entry->name, name) != 0)
+            continue;
+        const Forms &forms = hardware.device.is_gpu() ? entry->gpu : entry->cpu;
+        return forms.other.subgroup_size == subgroup_size ? forms.other : forms.stated;
+    }
     throw std::runtime_error(std::string("module ") + modules[module].name + " has no kernel \"" +
                              name + "\"");
 }
@@ -105,8 +109,8 @@ static void list_scratch(const Hardware &hardware, SyclScratchCallback callback)
 
     for (const auto &module : modules) {
         for (const Entry *entry = module.entries; entry->name; entry++) {
-            const sycl::kernel kernel = compile(hardware, entry->stated);
-            callback(module.name, entry->name, entry->stated.subgroup_size,
+            const sycl::kernel kernel = compile(hardware, entry->gpu.stated);
+            callback(module.name, entry->name, entry->gpu.stated.subgroup_size,
                      kernel.get_info<Private>(device), kernel.get_info<Spill>(device));
         }
     }

@@ -29,7 +29,8 @@ Hardware *find_hardware(int index);
 Hardware &open_hardware(int index);
 
 /* `subgroup_size` is 0 for the one that the kernel states. */
-const Variant &find_variant(int module, const char *name, int subgroup_size);
+const Variant &find_variant(const Hardware &hardware, int module, const char *name,
+                            int subgroup_size);
 sycl::kernel compile(const Hardware &hardware, const Variant &variant);
 
 /* The only way out of the plug-in: runs `body`, and turns an exception into an error. */
