@@ -54,6 +54,7 @@ def test_a_malformed_ratchet_is_an_error(audit):
 
 
 def test_a_build_without_kernels_does_not_pass(root, tmp_path):
+    (tmp_path / "config.h").write_text("#define FV_BACKENDS(X) X(emu)\n")
     command = [sys.executable, root / "tools/audit.py", tmp_path]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 2

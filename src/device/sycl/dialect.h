@@ -20,6 +20,9 @@
 #define UNROLL _Pragma("unroll")
 #define STATIC_ASSERT(condition, message) static_assert(condition, message)
 
+/* Arc emulates 64-bit arithmetic, so scaling an index after widening it costs registers. */
+#define PREFER_32BIT_OFFSETS
+
 struct Work {
     int item, group_x, group_y;
     sycl::nd_item<2> place;

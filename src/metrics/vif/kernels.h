@@ -102,6 +102,15 @@ DEVICE void vif_moment_down(LOCAL VifRow *rows, int column, PRIVATE const uint32
     }
 }
 
+DEVICE uint32_t vif_load_u16(GLOBAL const void *plane, uint32_t at)
+{
+#ifdef PREFER_32BIT_OFFSETS
+    return *(GLOBAL const uint16_t *)((GLOBAL const uint8_t *)plane + 2 * at);
+#else
+    return ((GLOBAL const uint16_t *)plane)[at];
+#endif
+}
+
 DEVICE void vif_load_column(Work w, VifArgs args, GLOBAL const void *ref_plane,
                             GLOBAL const void *dis_plane, PRIVATE uint32_t *ref,
                             PRIVATE uint32_t *dis, int scale, int kind, bool straight)
@@ -121,9 +130,8 @@ DEVICE void vif_load_column(Work w, VifArgs args, GLOBAL const void *ref_plane,
             ref[i] = both & 0xffff;
             dis[i] = both >> 16;
         } else {
-            /* An offset in bytes stays 32 bits wide, which saves registers on Intel GPUs. */
-            ref[i] = *(GLOBAL const uint16_t *)((GLOBAL const uint8_t *)ref_plane + 2 * at);
-            dis[i] = *(GLOBAL const uint16_t *)((GLOBAL const uint8_t *)dis_plane + 2 * at);
+            ref[i] = vif_load_u16(ref_plane, at);
+            dis[i] = vif_load_u16(dis_plane, at);
         }
     }
 }
