@@ -36,7 +36,7 @@ static bool is_taken(const FoveaContext *ctx, int column)
 
 static int *create_column_list(int count)
 {
-    int *columns = malloc((count + 1) * sizeof(*columns));
+    int *columns = calloc(count + 1, sizeof(*columns));
     for (int i = 0; columns && i < count; i++)
         columns[i] = NO_COLUMN;
     return columns;

@@ -56,6 +56,8 @@ def test_a_terminal_gets_the_mean(vmaf, fovea, pair):
     [
         (["--no_such_flag"], 1),
         (["--size", "96x88"], 1),
+        (["--fail-under", "99"], 1),
+        (["--html"], 1),
         (["-r", "/dev/null/missing.y4m"], 255),
         (["-m", "version=none"], 255),
         (["--feature", "none"], 255),
