@@ -89,7 +89,7 @@ typedef struct Backend {
     /* Optional: gives a plug-in's table, which serves every call but `describe` and `open`. */
     FoveaStatus (*delegate)(const struct Backend **backend, FoveaError *error);
 
-    /* The hardware may take a denormal float for zero. No metric's result depends on one. */
+    /* The hardware may take a denormal float for zero, which the probe then lets pass. */
     bool flushes_denormals;
 } Backend;
 

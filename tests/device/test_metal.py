@@ -22,6 +22,8 @@ FORBIDDEN = {
         r"[^'\n]*'[^'\n]*__generic[^'&\n]*\*.*"
     ),
     "a global variable": r"^.-VarDecl .*",
+    "a static variable": r"-VarDecl .*' static\b.*",
+    "goto": r"-GotoStmt .*",
     "long long": r"-(?:(?:Parm)?VarDecl|FieldDecl|CStyleCastExpr) .*long long.*",
 }
 MODULES = re.findall(
@@ -71,6 +73,8 @@ def test_shader_passes_the_shim(build_dir, tmp_path, module):
         ("int vertex = 1;", "poisoned"),
         ("long long wide = *plane;", "long long"),
         ("} const int table[2] = {1, 2}; DEVICE void rest() {", "a global variable"),
+        ("static const int table[2] = {1, 2};", "a static variable"),
+        ("goto end; end:;", "goto"),
         ("metal::simd_sum((uint64_t)*plane);", "deleted"),
     ],
 )

@@ -303,8 +303,9 @@ HipResult hipStreamDestroy(HipStream stream)
     REQUIRE(IS(stream, STREAM));
     run_all_streams();
     HipStream *link = &streams;
-    while (*link != stream)
+    while (*link && *link != stream)
         link = &(*link)->next;
+    REQUIRE(*link);
     *link = stream->next;
     mock_delete(stream, tag_of(STREAM));
     return HIP_OK;
