@@ -152,7 +152,8 @@ static enum AVPixelFormat planar_format(const FoveaFormat *format)
 static int convert(Converter *converter, const AVFrame *from, AVFrame *to, Traits *traits)
 {
     if (traits->rgb) {
-        traits->format.depth = convertible_depth(FFMAX(traits->format.depth, converter->depth));
+        if (convertible_depth(converter->depth) == converter->depth)
+            traits->format.depth = FFMAX(traits->format.depth, converter->depth);
         traits->full_range = converter->full_range;
     }
     to->format = planar_format(&traits->format);
