@@ -30,6 +30,11 @@ typedef struct FoveaRun {
     int encode;    /* in the job */
     const FoveaScores *scores; /* needed wherever runs come in a list */
     const char *ladder;        /* the name of the ladder that this encode is a rung of */
+    /* For scores that have outlived their context and job, such as merged ones. */
+    const FoveaPlacement *const *placements;
+    int placement_count;
+    const FoveaPair *pairs; /* one for each frame that subsampling keeps, all of one struct_size */
+    int64_t pair_count;
 } FoveaRun;
 
 #define FOVEA_RUN_INIT {.struct_size = sizeof(FoveaRun)}

@@ -186,6 +186,16 @@ static void put_model(Json *json, const FoveaModel *model)
     end(json, "}");
 }
 
+static void put_placement(Json *json, const FoveaPlacement *place)
+{
+    begin(json, NULL, "{");
+    text_member(json, "metric", place->metric);
+    text_member(json, "suffix", place->suffix);
+    text_member(json, "backend", place->backend);
+    text_member(json, "device", place->device);
+    end(json, "}");
+}
+
 static void put_run(Json *json, const FoveaRun *run)
 {
     begin(json, "run", "{");
@@ -199,14 +209,11 @@ static void put_run(Json *json, const FoveaRun *run)
 
     begin(json, "metrics", "[");
     FoveaPlacement place = {.struct_size = sizeof(place)};
-    for (int i = 0; run->context && fovea_placement(run->context, i, &place) == FOVEA_OK; i++) {
-        begin(json, NULL, "{");
-        text_member(json, "metric", place.metric);
-        text_member(json, "suffix", place.suffix);
-        text_member(json, "backend", place.backend);
-        text_member(json, "device", place.device);
-        end(json, "}");
-    }
+    for (int i = 0; run->context && fovea_placement(run->context, i, &place) == FOVEA_OK; i++)
+        put_placement(json, &place);
+    const bool has_placements = run->struct_size > offsetof(FoveaRun, placement_count);
+    for (int i = 0; has_placements && i < run->placement_count; i++)
+        put_placement(json, run->placements[i]);
     end(json, "]");
     end(json, "}");
 }

@@ -26,7 +26,13 @@ bool fovea_report_format(const char *path, FoveaReportFormat *format)
 bool fv_run_pair(const FoveaRun *run, int64_t frame, FoveaPair *pair)
 {
     *pair = (FoveaPair){sizeof(*pair), NAN, frame, frame};
-    return run->job && fovea_job_pair(run->job, run->encode, frame, pair) == FOVEA_OK;
+    if (run->job)
+        return fovea_job_pair(run->job, run->encode, frame, pair) == FOVEA_OK;
+    const int64_t row = frame / fovea_scores_subsample(run->scores);
+    if (run->struct_size <= offsetof(FoveaRun, pair_count) || !run->pairs || row >= run->pair_count)
+        return false;
+    const char *given = (const char *)run->pairs + (size_t)row * run->pairs->struct_size;
+    return fv_copy_struct(pair, given, sizeof(size_t));
 }
 
 /* Unlike fovea_scores_find(), this takes no long name for a name. */

@@ -1,0 +1,26 @@
+"""VMAF and its companion metrics: `score` takes files, and a `Scorer` takes NumPy arrays."""
+
+from ._info import Format, InputInfo, Notice, Placement, Step
+from ._job import Options, score
+from ._library import FoveaError, from_c, lib
+from ._request import Feature, Model, Settings
+from ._result import Result
+from ._scorer import Scorer
+
+__version__ = from_c(lib.fovea_version())
+__all__ = [
+    "Feature",
+    "Format",
+    "FoveaError",
+    "InputInfo",
+    "Model",
+    "Notice",
+    "Options",
+    "Placement",
+    "Result",
+    "Scorer",
+    "Settings",
+    "Step",
+    "score",
+]
+del from_c, lib

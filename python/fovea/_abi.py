@@ -1,0 +1,260 @@
+"""The C API of include/fovea as ctypes sees it. The tests hold all of it against the headers."""
+
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_bool,
+    c_char,
+    c_char_p,
+    c_double,
+    c_int,
+    c_int64,
+    c_size_t,
+    c_ssize_t,
+    c_uint,
+    c_uint64,
+    c_void_p,
+    sizeof,
+)
+from typing import Any, ClassVar
+
+OK, AGAIN, END = 0, 1, 2
+ERR_ARGUMENT, ERR_MEMORY, ERR_DATA, ERR_STATE = -1, -2, -4, -8
+
+# Enumerations, in the order of their values.
+LAYOUTS = ("420", "422", "444", "400")
+ALIGNMENTS = ("auto", "index", "time", "content")
+LOG_FORMATS = ("xml", "json", "csv", "sub", "html")
+
+Release = CFUNCTYPE(None, c_void_p)
+OnProgress = CFUNCTYPE(c_bool, c_void_p, c_void_p)
+
+
+def _ints(names: str) -> list[tuple[str, type[c_int]]]:
+    return [(name, c_int) for name in names.split()]
+
+
+def _texts(names: str) -> list[tuple[str, type[c_char_p]]]:
+    return [(name, c_char_p) for name in names.split()]
+
+
+class Sized(Structure):
+    """A struct that may grow, and so tells the library how large the caller's is."""
+
+    _fields_: ClassVar[Any] = (("struct_size", c_size_t),)
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(struct_size=sizeof(self), **fields)
+
+
+class Error(Structure):
+    _fields_ = (("message", c_char * 1024),)
+
+
+class Warning(Structure):
+    _fields_ = _texts("code message")
+
+
+class Option(Structure):
+    _fields_ = _texts("key value")
+
+
+class Format(Structure):
+    _fields_ = _ints("width height depth layout")
+
+
+class Picture(Sized):
+    _fields_ = (
+        ("format", Format),
+        *_ints("memory packing"),
+        ("data", c_void_p * 3),
+        ("stride", c_ssize_t * 3),
+        ("release", Release),
+        ("opaque", c_void_p),
+        ("id", c_uint64),
+    )
+
+
+class Params(Sized):
+    _fields_ = (
+        *_texts("backend forbidden_backends"),
+        ("device", c_int),
+        ("device_context", c_void_p),
+        ("threads", c_int),
+        ("subsample", c_uint),
+        ("cpu_mask", c_uint),
+        ("expected_frames", c_int64),
+    )
+
+
+class Placement(Sized):
+    _fields_ = _texts("metric suffix backend device")
+
+
+class ModelParams(Sized):
+    _fields_ = (
+        *_texts("version path text"),
+        ("text_size", c_size_t),
+        ("name", c_char_p),
+        ("disable_clip", c_bool),
+        ("enable_transform", c_bool),
+    )
+
+
+class ModelInfo(Structure):
+    _fields_ = _texts("label source path sha256")
+
+
+class Input(Sized):
+    _fields_ = (("path", c_char_p), ("raw_format", Format), ("skip", c_int64))
+
+
+class Ratio(Structure):
+    _fields_ = _ints("num den")
+
+
+class Step(Structure):
+    _fields_ = _texts("name detail")
+
+
+class InputInfo(Structure):
+    _fields_ = (
+        *_texts("path container"),
+        ("format", Format),
+        ("frame_rate", Ratio),
+        ("interlaced", c_bool),
+        ("frames", c_int64),
+        ("skip", c_int64),
+        ("codec", c_char_p),
+        ("bytes", c_int64),
+        ("duration", c_double),
+        ("bitrate", c_double),
+        ("steps", POINTER(Step)),
+        ("step_count", c_int),
+        ("pairing", c_char_p),
+    )
+
+
+class Crop(Structure):
+    _fields_ = _ints("width height x y")
+
+
+class Progress(Structure):
+    _fields_ = (("frames", c_int64), ("expected_frames", c_int64), ("seconds", c_double))
+
+
+class JobParams(Sized):
+    _fields_ = (
+        ("reference", POINTER(Input)),
+        ("encodes", POINTER(POINTER(Input))),
+        ("encode_count", c_int),
+        ("context", POINTER(Params)),
+        ("frame_limit", c_int64),
+        ("match_depth", c_bool),
+        ("on_progress", OnProgress),
+        ("opaque", c_void_p),
+        ("align", c_int),
+        ("scaler", c_char_p),
+        *_ints("width height"),
+        ("crop", Crop),
+        ("auto_crop", c_bool),
+        ("as_is", c_bool),
+        ("first_pair", c_int64),
+    )
+
+
+class Pair(Sized):
+    _fields_ = (("time", c_double), ("reference_frame", c_int64), ("distorted_frame", c_int64))
+
+
+class Run(Sized):
+    _fields_ = (
+        ("context", c_void_p),
+        ("reference", POINTER(InputInfo)),
+        ("distorted", POINTER(InputInfo)),
+        ("models", POINTER(c_void_p)),
+        ("model_count", c_int),
+        ("warnings", POINTER(Warning)),
+        ("warning_count", c_int),
+        ("job", c_void_p),
+        ("encode", c_int),
+        ("scores", c_void_p),
+        ("ladder", c_char_p),
+        ("placements", POINTER(POINTER(Placement))),
+        ("placement_count", c_int),
+        ("pairs", POINTER(Pair)),
+        ("pair_count", c_int64),
+    )
+
+
+class ReportParams(Sized):
+    _fields_ = (
+        *_ints("format precision"),
+        ("version", c_char_p),
+        *_ints("width height"),
+        ("fps", c_double),
+        ("incomplete", c_char_p),
+        ("run", POINTER(Run)),
+        ("runs", c_void_p),
+        ("run_count", c_int),
+        ("main_scores", POINTER(c_char_p)),
+        ("main_score_count", c_int),
+    )
+
+
+class OutputInfo(Sized):
+    _fields_ = _texts("name")
+
+
+_Handle = c_void_p
+_Out = POINTER(c_void_p)
+_Error = POINTER(Error)
+_Double = POINTER(c_double)
+
+# Each function's result, then its arguments.
+FUNCTIONS: dict[str, tuple[Any, ...]] = {
+    "fovea_version": (c_char_p,),
+    "fovea_open": (c_int, _Out, POINTER(Params), _Error),
+    "fovea_close": (None, _Out),
+    "fovea_error": (c_char_p, _Handle),
+    "fovea_add_model": (c_int, _Handle, _Handle),
+    "fovea_add_metric": (c_int, _Handle, c_char_p, POINTER(Option), c_size_t),
+    "fovea_send": (c_int, _Handle, POINTER(Picture), POINTER(Picture)),
+    "fovea_flush": (c_int, _Handle),
+    "fovea_scores": (_Handle, _Handle),
+    "fovea_warning": (c_int, _Handle, c_int, POINTER(Warning)),
+    "fovea_placement": (c_int, _Handle, c_int, POINTER(Placement)),
+    "fovea_plane_width": (c_int, POINTER(Format), c_int),
+    "fovea_plane_height": (c_int, POINTER(Format), c_int),
+    "fovea_model_open": (c_int, _Out, POINTER(ModelParams), _Error),
+    "fovea_model_close": (None, _Out),
+    "fovea_model_overload": (c_int, _Handle, c_char_p, c_char_p, c_char_p),
+    "fovea_model_info": (POINTER(ModelInfo), _Handle),
+    "fovea_output_info": (c_int, c_char_p, c_int, POINTER(OutputInfo)),
+    "fovea_pooling_name": (c_char_p, c_int),
+    "fovea_scores_create": (_Handle, c_uint),
+    "fovea_scores_destroy": (None, _Out),
+    "fovea_scores_subsample": (c_uint, _Handle),
+    "fovea_scores_add_column": (c_int, _Handle, c_char_p, c_char_p),
+    "fovea_scores_columns": (c_int, _Handle),
+    "fovea_scores_name": (c_char_p, _Handle, c_int),
+    "fovea_scores_set": (c_int, _Handle, c_int, c_int64, c_double),
+    "fovea_scores_get": (c_int, _Handle, c_int, c_int64, _Double),
+    "fovea_scores_pool": (c_int, _Handle, c_int, c_int, c_int64, c_int64, _Double),
+    "fovea_scores_set_aggregate": (c_int, _Handle, c_char_p, c_double),
+    "fovea_scores_aggregate": (c_char_p, _Handle, c_int, _Double),
+    "fovea_job_open": (c_int, _Out, POINTER(JobParams), _Error),
+    "fovea_job_close": (None, _Out),
+    "fovea_job_context": (_Handle, _Handle, c_int),
+    "fovea_job_reference": (POINTER(InputInfo), _Handle),
+    "fovea_job_encode": (POINTER(InputInfo), _Handle, c_int),
+    "fovea_job_format": (POINTER(Format), _Handle),
+    "fovea_job_run": (c_int, _Handle, _Error),
+    "fovea_job_cancel": (None, _Handle),
+    "fovea_job_progress": (POINTER(Progress), _Handle),
+    "fovea_job_pair": (c_int, _Handle, c_int, c_int64, POINTER(Pair)),
+    "fovea_report_format": (c_bool, c_char_p, POINTER(c_int)),
+    "fovea_report_save": (c_int, _Handle, POINTER(ReportParams), c_char_p, _Error),
+    "fovea_report_check": (c_int, c_char_p, _Error),
+}

@@ -1,0 +1,83 @@
+"""Loads the native library, and carries text, numbers and failures across to it and back."""
+
+from __future__ import annotations
+
+import ctypes
+import operator
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _abi
+
+if TYPE_CHECKING:
+    from ._result import Result
+
+StrPath = str | os.PathLike[str]
+
+
+class FoveaError(Exception):
+    """A failure of an input, model, metric, device or log.
+
+    `status` is the C API's code. If some frames were scored first, `partial` holds them.
+    """
+
+    def __init__(self, message: str, status: int = _abi.ERR_DATA) -> None:
+        super().__init__(message)
+        self.status = status
+        self.partial: Result | None = None
+
+
+def _load() -> ctypes.CDLL:
+    path = os.environ.get("FOVEA_LIBRARY") or str(Path(__file__).parent / "native" / "libfovea.so")
+    try:
+        library = ctypes.CDLL(path)  # releases the GIL during every call
+        for name, (result, *arguments) in _abi.FUNCTIONS.items():
+            function = getattr(library, name)
+            function.restype, function.argtypes = result, arguments
+    except (OSError, AttributeError) as error:
+        raise ImportError(
+            f"cannot load Fovea's library: {error}. Install the package with pip, or set "
+            "FOVEA_LIBRARY to the path of a built libfovea.so."
+        ) from None
+    return library
+
+
+lib = _load()
+
+
+def to_c(text: StrPath) -> bytes:
+    encoded = os.fsencode(text)
+    if b"\0" in encoded:
+        raise ValueError(f"{text!r} holds a null character")
+    return encoded
+
+
+def from_c(text: bytes | None) -> str:
+    return os.fsdecode(text or b"")
+
+
+def natural(name: str, value: int, bits: int = 31) -> int:
+    """Checks a number, which ctypes would wrap around in silence."""
+    if not 0 <= operator.index(value) < 1 << bits:
+        raise ValueError(f"{name} must be from 0 to {(1 << bits) - 1}, not {value}")
+    return operator.index(value)
+
+
+def choice(name: str, value: str, choices: Sequence[str]) -> int:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return choices.index(value)
+
+
+def call(function: Any, *arguments: object) -> None:
+    """Calls a function whose last argument receives the reason for a failure."""
+    error = _abi.Error()
+    if (status := function(*arguments, error)) < 0:
+        raise FoveaError(from_c(error.message), status)
+
+
+def check_context(context: object, status: int) -> None:
+    if status < 0:
+        raise FoveaError(from_c(lib.fovea_error(context)), status)

@@ -1,0 +1,212 @@
+"""Scores as NumPy arrays. Pooling and logs are the library's, so they match the command's."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _abi
+from ._info import Format, InputInfo, Notice, Placement, input_to_c
+from ._library import FoveaError, StrPath, call, choice, from_c, lib, natural, to_c
+from ._request import LoadedModel, Request
+
+if TYPE_CHECKING:
+    import pandas
+
+PAIR = np.dtype([("time", "<f8"), ("reference_frame", "<i8"), ("distorted_frame", "<i8")])
+LogFormat = Literal["xml", "json", "csv", "sub", "html"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The scores of a clip. `result["vmaf"]` holds one value for each of `result.frames`."""
+
+    columns: dict[str, NDArray[np.float64]]
+    aggregates: dict[str, float]
+    frame_count: int
+    subsample: int
+    format: Format
+    seconds: float
+    warnings: tuple[Notice, ...]
+    placements: tuple[Placement, ...]
+    reference: InputInfo | None = None
+    distorted: InputInfo | None = None
+    pairs: NDArray[np.void] | None = None
+    incomplete: str | None = None
+    _request: Request | None = None
+
+    def __getitem__(self, name: str) -> NDArray[np.float64]:
+        if name not in self.columns:
+            raise KeyError(f"there is no score {name!r}; there are {', '.join(self.columns)}")
+        return self.columns[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.frame_count} frames: {', '.join(self.columns)}>"
+
+    @property
+    def frames(self) -> NDArray[np.int64]:
+        """The numbers of the frames that were scored."""
+        return np.arange(0, self.frame_count, self.subsample, dtype=np.int64)
+
+    @cached_property
+    def pooled(self) -> dict[str, dict[str, float]]:
+        """For each score: min, max, mean, harmonic_mean, p1, p5, median and stddev."""
+        methods = list(itertools.takewhile(bool, map(lib.fovea_pooling_name, itertools.count())))
+        pooled: dict[str, dict[str, float]] = {name: {} for name in self.columns}
+        value = ctypes.c_double()
+        with self._table() as table:
+            for column, values in enumerate(pooled.values()):
+                for method, name in enumerate(methods):
+                    last = self.frame_count - 1
+                    _check(lib.fovea_scores_pool(table, column, method, 0, last, value))
+                    values[from_c(name)] = value.value
+        return pooled
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """A column for each score, indexed by frame number."""
+        import pandas
+
+        return pandas.DataFrame(self.columns, index=pandas.Index(self.frames, name="frame"))
+
+    def write(self, path: StrPath, format: LogFormat | None = None, precision: int = 0) -> None:
+        """Writes one of the command's logs, by default that of the extension, or else XML.
+
+        `precision` is 1 to 17 significant digits, or 0 for six decimals.
+        """
+        inputs = [info.path for info in (self.reference, self.distorted) if info]
+        check_output(path, [*inputs, *(m.model.path for m in self._models if m.model.path)])
+        main = self._request.main_scores(list(self.columns)) if self._request else []
+        code = ctypes.c_int(choice("format", format or "xml", _abi.LOG_FORMATS))
+        if format is None:
+            lib.fovea_report_format(to_c(path), code)
+        params = _abi.ReportParams(
+            format=code,
+            precision=natural("precision", precision),
+            width=self.format.width,
+            height=self.format.height,
+            fps=self.frame_count / self.seconds if self.seconds > 0 else 0,
+            incomplete=to_c(self.incomplete) if self.incomplete else None,
+            run=ctypes.pointer(self._run()),
+            main_scores=(ctypes.c_char_p * len(main))(*map(to_c, main)),
+            main_score_count=len(main),
+        )
+        with self._table() as table:
+            call(lib.fovea_report_save, table, params, to_c(path))
+
+    @property
+    def _models(self) -> tuple[LoadedModel, ...]:
+        return self._request.models if self._request else ()
+
+    def _run(self) -> _abi.Run:
+        size = ctypes.sizeof(_abi.Pair)
+        pairs = [] if self.pairs is None else [(size, *pair) for pair in self.pairs.tolist()]
+        packed = np.array(pairs, [("struct_size", np.uintp), *PAIR.newbyteorder("=").descr])
+        warnings = [_abi.Warning(*map(to_c, warning)) for warning in self.warnings]
+        placements = [
+            _abi.Placement(**{key: to_c(text) for key, text in placement._asdict().items()})
+            for placement in self.placements
+        ]
+        return _abi.Run(
+            reference=self.reference and ctypes.pointer(input_to_c(self.reference)),
+            distorted=self.distorted and ctypes.pointer(input_to_c(self.distorted)),
+            models=(ctypes.c_void_p * len(self._models))(*(m.handle for m in self._models)),
+            model_count=len(self._models),
+            warnings=(_abi.Warning * len(warnings))(*warnings),
+            warning_count=len(warnings),
+            placements=(ctypes.POINTER(_abi.Placement) * len(placements))(
+                *map(ctypes.pointer, placements)
+            ),
+            placement_count=len(placements),
+            pairs=(_abi.Pair * len(pairs)).from_buffer_copy(packed.tobytes()),
+            pair_count=len(pairs),
+        )
+
+    @contextmanager
+    def _table(self) -> Iterator[ctypes.c_void_p]:
+        table = ctypes.c_void_p(lib.fovea_scores_create(self.subsample))
+        if not table:
+            raise MemoryError
+        try:
+            frames = self.frames.tolist()
+            for name, values in self.columns.items():
+                column = _check(lib.fovea_scores_add_column(table, to_c(name), None))
+                for frame, value in zip(frames, values.tolist(), strict=True):
+                    _check(lib.fovea_scores_set(table, column, frame, value))
+            for name, value in self.aggregates.items():
+                _check(lib.fovea_scores_set_aggregate(table, to_c(name), value))
+            yield table
+        finally:
+            lib.fovea_scores_destroy(table)
+
+
+def _check(status: int) -> int:
+    if status < 0:
+        raise FoveaError("the scores do not fit in a table", status)
+    return status
+
+
+def check_output(path: StrPath, inputs: list[StrPath]) -> None:
+    """Raises unless `path` can be written, and is none of the inputs."""
+    files = filter(os.path.isfile, inputs)
+    if os.path.isfile(path) and any(os.path.samefile(path, file) for file in files):
+        raise FoveaError(f"{path}: is also an input, which would be overwritten", _abi.ERR_ARGUMENT)
+    call(lib.fovea_report_check, to_c(path))
+
+
+def _read_column(table: int, column: int, frames: range) -> NDArray[np.float64] | None:
+    """None if the column is empty; a cell that a failure left empty is NaN."""
+    value, get = ctypes.c_double(), lib.fovea_scores_get
+    cells = [
+        value.value if get(table, column, frame, value) == _abi.OK else None for frame in frames
+    ]
+    if cells.count(None) == len(cells):
+        return None
+    return np.array([math.nan if cell is None else cell for cell in cells], np.float64)
+
+
+def read_result(context: object, frame_count: int, **rest: Any) -> Result:
+    """Copies everything out of a context that has ended."""
+    table = lib.fovea_scores(context)
+    subsample = lib.fovea_scores_subsample(table)
+    columns = {}
+    for column in range(lib.fovea_scores_columns(table)):
+        if (values := _read_column(table, column, range(0, frame_count, subsample))) is not None:
+            columns[from_c(lib.fovea_scores_name(table, column))] = values
+    aggregates: dict[str, float] = {}
+    value = ctypes.c_double()
+    while name := lib.fovea_scores_aggregate(table, len(aggregates), value):
+        aggregates[from_c(name)] = value.value
+
+    warnings: list[Notice] = []
+    warning = _abi.Warning()
+    while lib.fovea_warning(context, len(warnings), warning) == _abi.OK:
+        warnings.append(Notice(from_c(warning.code), from_c(warning.message)))
+    placements: list[Placement] = []
+    place = _abi.Placement()
+    while lib.fovea_placement(context, len(placements), place) == _abi.OK:
+        placements.append(Placement(*(from_c(getattr(place, key)) for key in Placement._fields)))
+    return Result(
+        columns,
+        aggregates,
+        frame_count,
+        subsample,
+        warnings=tuple(warnings),
+        placements=tuple(placements),
+        **rest,
+    )

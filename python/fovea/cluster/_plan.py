@@ -1,0 +1,207 @@
+"""Cutting a title into ranges, scoring one, and joining them into a single run's result."""
+
+from __future__ import annotations
+
+import dataclasses
+import hashlib
+import json
+import math
+import os
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import __version__
+from .._job import Job, Options, job_params
+from .._library import FoveaError, StrPath
+from .._request import Request, features_of, models_of
+from .._result import Result
+
+# The widest reach is motion3's with the five-frame window and the moving average: it reads four
+# frames back and one ahead, and that of frame 0 reads frame 2.
+LEAD, TAIL = 4, 2
+# A range of a compressed file is reached by decoding from the start, so each cut adds work.
+MOST_DECODED_PIECES = 4
+SEEKABLE = {"y4m", "raw"}
+# These change no score, so a piece serves whatever they are.
+NEUTRAL_OPTIONS = {"backend", "device", "threads"}
+
+
+@dataclass(frozen=True)
+class Title:
+    """Two files, and options for them alone. One with a `problem` fails with that message."""
+
+    reference: StrPath
+    distorted: StrPath
+    name: str = ""
+    options: Options = field(default_factory=lambda: Options())
+    problem: str | None = None
+
+
+class Span(NamedTuple):
+    """A piece scores `length` pairs (0: all the rest) from `first`, and counts from `start`."""
+
+    start: int
+    first: int
+    length: int
+
+
+@dataclass(frozen=True)
+class Task:
+    """A title as a worker gets it, with what the worker must have in common with the client."""
+
+    reference: str
+    distorted: str
+    options: Options
+    models: tuple[str, ...]
+    version: str = __version__
+
+
+class Plan(NamedTuple):
+    key: str | None  # None if the pieces cannot be reused
+    spans: list[Span]
+
+
+def make_task(title: Title, common: Options) -> Task:
+    """Paths become absolute, as workers have other working folders."""
+    if title.problem:
+        raise ValueError(title.problem)
+    if "-" in (title.reference, title.distorted):
+        raise ValueError("a worker cannot read standard input")
+    options = common | title.options
+    job_params(title.reference, title.distorted, options)
+    options["features"] = features_of(options)
+    options["models"] = [
+        dataclasses.replace(model, path=model.path and _absolute(model.path))
+        for model in models_of(options)
+    ]
+    digests = tuple(model.sha256 for model in Request(options).models)
+    return Task(_absolute(title.reference), _absolute(title.distorted), options, digests)
+
+
+def _absolute(path: StrPath) -> str:
+    return os.path.join(
+        os.getcwd(), path
+    )  # abspath() would fold "link/..", which may lie elsewhere
+
+
+def whole(task: Task) -> Span:
+    return Span(0, 0, task.options.get("frame_limit", 0))
+
+
+def _key(task: Task) -> str | None:
+    """None for a pipe, and for a job that writes files of its own, such as heat maps."""
+    features, models = features_of(task.options), models_of(task.options)
+    named = [key for f in features for key in f.options] + [k for m in models for k in m.overloads]
+    files = []
+    for path in task.reference, task.distorted:
+        try:
+            found = os.stat(path)
+        except OSError as error:
+            raise FoveaError(f"{path}: cannot open: {error.strerror}") from None
+        if not stat.S_ISREG(found.st_mode):
+            return None
+        files.append((path, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+    if any(key.endswith("_path") for key in named):
+        return None
+    options = {key: value for key, value in task.options.items() if key not in NEUTRAL_OPTIONS}
+    options |= {"features": [vars(f) for f in features], "models": [vars(m) for m in models]}
+    text = json.dumps([task.version, task.models, files, options], sort_keys=True, default=repr)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def load_request(options: Options, task: Task) -> Request:
+    request = Request(options)
+    if tuple(model.sha256 for model in request.models) != task.models:
+        raise FoveaError("a model has changed since the job started, or differs on a worker")
+    return request
+
+
+def _score(task: Task, span: Span, threads: int) -> Result:
+    if task.version != __version__:
+        raise FoveaError(f"a worker has Fovea {__version__}, but the client has {task.version}")
+    options = task.options.copy()
+    options["frame_limit"] = span.length
+    options.setdefault("threads", threads)
+    request = load_request(options, task)
+    params = job_params(task.reference, task.distorted, options)
+    params.first_pair = span.first
+    try:
+        return dataclasses.replace(Job(request, params, None).run(), _request=None)
+    except FoveaError as error:
+        error.partial = None
+        raise
+
+
+def cut(frames: int, length: int, subsample: int, limit: int) -> list[Span]:
+    """Each span starts on a scored frame. `frames` is an estimate, so the last is left open."""
+    length = math.ceil(length / subsample) * subsample
+    starts = range(0, max(min(frames, limit or frames), 1), length)
+    spans = []
+    for start in starts:
+        first = max(start - LEAD, 0) // subsample * subsample
+        stop = limit if start == starts[-1] else min(start + length + TAIL, limit or 1 << 62)
+        spans.append(Span(start, first, stop and stop - first))
+    return spans
+
+
+def plan(task: Task, piece_frames: int) -> Plan:
+    """Runs on a worker. It scores one pair, to learn what the files and the metrics are like."""
+    if (key := _key(task)) is None:
+        return Plan(None, [whole(task)])
+    trial = _score(task, Span(0, 0, 1), 1)
+    if trial.aggregates:  # the sums behind them are not in the scores
+        return Plan(key, [whole(task)])
+    inputs = [info for info in (trial.reference, trial.distorted) if info]
+    frames = min((info.frames - info.skip for info in inputs if info.frames), default=0)
+    limit = whole(task).length
+    if any(info.container not in SEEKABLE or info.pairing not in ("", "index") for info in inputs):
+        wanted = min(frames, limit or frames)
+        piece_frames = max(piece_frames, math.ceil(wanted / MOST_DECODED_PIECES))
+    return Plan(key, cut(frames, piece_frames, trial.subsample, limit))
+
+
+def score_piece(task: Task, key: str | None, span: Span, threads: int) -> Result:
+    """Runs on a worker."""
+    piece = _score(task, span, threads)
+    if key and key != _key(task):
+        raise FoveaError(f"{task.reference} or {task.distorted} changed while it was being scored")
+    return piece
+
+
+def ends_title(span: Span, piece: Result) -> bool:
+    """Whether the files ended within the piece. They may end before their estimated length."""
+    return not span.length or piece.frame_count < span.length
+
+
+def _frame_numbers(piece: Result, first_row: int, rows: int) -> list[tuple[int, ...]]:
+    assert piece.pairs is not None
+    return [pair[1:] for pair in piece.pairs[first_row:][:rows].tolist()]
+
+
+def merge(spans: Sequence[Span], pieces: Sequence[Result]) -> Result | None:
+    """None unless neighbours have the same columns, and the same frames where they overlap."""
+    last, step = pieces[-1], pieces[-1].subsample
+    rows = []
+    for i, (span, piece) in enumerate(zip(spans, pieces, strict=True)):
+        stop = None
+        if piece is not last:
+            after = spans[i + 1]
+            stop = (after.start - span.first) // step
+            shared = (after.start - after.first) // step
+            ours = _frame_numbers(piece, (after.first - span.first) // step, shared)
+            if list(piece) != list(last) or ours != _frame_numbers(pieces[i + 1], 0, shared):
+                return None
+        rows.append((piece, slice((span.start - span.first) // step, stop)))
+    return dataclasses.replace(
+        last,
+        columns={name: np.concatenate([p[name][part] for p, part in rows]) for name in last},
+        pairs=np.concatenate([p.pairs[part] for p, part in rows if p.pairs is not None]),
+        frame_count=spans[-1].first + last.frame_count,
+        seconds=sum(piece.seconds for piece in pieces),
+        warnings=tuple(dict.fromkeys(w for piece in pieces for w in piece.warnings)),
+        placements=tuple(dict.fromkeys(p for piece in pieces for p in piece.placements)),
+    )

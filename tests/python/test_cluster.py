@@ -1,0 +1,228 @@
+"""A real cluster of two workers on loopback, against single runs."""
+
+import csv
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import clips
+import fovea
+import psutil
+import pytest
+from fovea.cluster import Cluster, Title, _plan
+
+TEMPORAL = [
+    "motion=motion_five_frame_window=true:motion_moving_average=true",
+    "float_motion",
+    "speed_temporal",
+]
+
+
+@pytest.fixture(scope="module")
+def client():
+    with Cluster(workers=2) as cluster:
+        yield cluster.client
+
+
+def run(client, pair, state=None, piece_frames=5, **options):
+    cluster = Cluster(client, state=state, piece_frames=piece_frames)
+    (outcome,) = cluster.score_all([Title(*pair)], **options)
+    assert outcome.error is None
+    return outcome
+
+
+def score_in_pieces(pair, length, **options):
+    """The workers' steps, without Dask."""
+    task = _plan.make_task(Title(*pair), options)
+    key, spans = _plan.plan(task, length)
+    return _plan.merge(spans, [_plan.score_piece(task, key, span, 1) for span in spans]), len(spans)
+
+
+def test_the_overlap_serves_every_metric(build_dir, tmp_path, assert_same):
+    pair = clips.write_pair(build_dir, tmp_path, 320, 176, frames=10)
+    for name, metric in clips.registry(build_dir).items():
+        for sample in ["", *metric["samples"]] if metric["outputs"] else []:
+            options = {"models": [], "features": f"{name}={sample}", "threads": 1}
+            merged, pieces = score_in_pieces(pair, 6, **options)
+            assert pieces == (1 if merged.aggregates else 2)
+            assert_same(merged, fovea.score(*pair, **options))
+
+
+@pytest.mark.parametrize("length", [1, 2, 7])
+@pytest.mark.parametrize("subsample", [1, 3, 5])
+@pytest.mark.parametrize("more", [{}, {"frame_limit": 15, "skip_reference": 2}])
+def test_any_cut_gives_the_same(pair, assert_same, length, subsample, more):
+    options = {"models": [], "features": TEMPORAL, "subsample": subsample, **more}
+    merged, pieces = score_in_pieces(pair, length, **options)
+    single = fovea.score(*pair, **options)
+    assert pieces > 1
+    assert_same(merged, single)
+    assert merged.pairs["reference_frame"].tolist() == single.pairs["reference_frame"].tolist()
+
+
+def test_pieces_of_other_frames_are_not_merged(pair):
+    task = _plan.make_task(Title(*pair), {})
+    key, spans = _plan.plan(task, 12)
+    shifted = [spans[0], spans[1]._replace(first=spans[1].first + 1)]
+    assert _plan.merge(spans, [_plan.score_piece(task, key, span, 1) for span in shifted]) is None
+
+
+def test_two_workers_equal_a_single_run(client, pair, assert_same):
+    options = {"features": TEMPORAL, "skip_reference": 1}
+    outcome, single = run(client, pair, **options), fovea.score(*pair, **options)
+    assert outcome.pieces == 5
+    assert_same(outcome.result, single)
+    assert dict(outcome.result.warnings)["length"] == dict(single.warnings)["length"]
+
+
+def test_aggregates_make_one_piece(client, pair, assert_same):
+    outcome = run(client, pair, features="psnr=enable_apsnr=true")
+    assert outcome.pieces == 1
+    assert_same(outcome.result, fovea.score(*pair, features="psnr=enable_apsnr=true"))
+
+
+@pytest.mark.parametrize(
+    "filters", ["scale=128:128", "select=n-9", "select=n-9,setpts=N/FRAME_RATE/TB", "fps=12"]
+)
+def test_files_that_are_paired_again(client, pair, encode, tmp_path, assert_same, filters):
+    files = encode(pair[0], tmp_path / "ref.mkv"), encode(pair[0], tmp_path / "dis.mp4", filters)
+    outcome = run(client, files, piece_frames=3, features=TEMPORAL)
+    single = fovea.score(*files, features=TEMPORAL)
+    assert 1 < outcome.pieces <= 4
+    assert_same(outcome.result, single)
+    assert (
+        outcome.result.pairs["reference_frame"].tolist() == single.pairs["reference_frame"].tolist()
+    )
+
+
+def test_a_pipe_is_one_piece_and_is_not_saved(client, pair, tmp_path, assert_same):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with subprocess.Popen(["cp", pair[1], pipe]):
+        outcome = run(client, (pair[0], pipe), tmp_path / "state")
+    assert (outcome.pieces, os.listdir(tmp_path / "state")) == (1, [])
+    assert_same(outcome.result, fovea.score(*pair))
+
+
+def test_a_length_that_was_overestimated(client, pair, tmp_path, assert_same):
+    """Long frame headers make the file's size promise more frames than there are."""
+    inflated = [tmp_path / path.name for path in pair]
+    for path, copy in zip(pair, inflated, strict=True):
+        head, first, rest = path.read_bytes().split(b"FRAME\n", 2)
+        rest = rest.replace(b"FRAME\n", b"FRAME X" + b"x" * 30_000 + b"\n")
+        copy.write_bytes(b"FRAME\n".join([head, first, rest]))
+    outcome = run(client, inflated)
+    assert outcome.pieces > 6
+    assert_same(outcome.result, fovea.score(*pair))
+
+
+def test_a_rerun_resumes_and_trusts_no_stale_piece(client, pair, tmp_path, assert_same):
+    pair = [shutil.copy(path, tmp_path) for path in pair]
+    state, single = tmp_path / "state", fovea.score(*pair)
+    assert run(client, pair, state).reused == 0
+    saved = sorted(state.iterdir())
+    saved[0].unlink()
+    saved[1].write_bytes(saved[1].read_bytes()[:-1] + b"\x01")
+    shutil.copy(saved[3], saved[2])
+    for reused in 2, 5:
+        outcome = run(client, pair, state, threads=reused)
+        assert outcome.reused == reused
+        assert_same(outcome.result, single)
+    assert run(client, pair, state, models="version=vmaf_v0.6.1:disable_clip").reused == 0
+
+    before = os.stat(pair[1])
+    with open(pair[1], "r+b") as file:
+        file.seek(500_000)
+        file.write(bytes(1000))
+    os.utime(pair[1], ns=(before.st_atime_ns, before.st_mtime_ns))
+    outcome = run(client, pair, state)
+    assert outcome.reused == 0
+    assert_same(outcome.result, fovea.score(*pair))
+
+
+def test_a_killed_worker_loses_nothing(client, pair, tmp_path, assert_same):
+    def die_in_second_piece(marker):
+        from fovea.cluster import _plan
+
+        real, calls = _plan.score_piece, []
+
+        def score_piece(*arguments):
+            calls.append(arguments)
+            if len(calls) == 2 and not marker.exists():
+                marker.touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+            return real(*arguments)
+
+        _plan.score_piece = score_piece
+
+    client.run(die_in_second_piece, tmp_path / "killed")
+    before = set(client.run(os.getpid).values())
+    outcome = run(client, pair, piece_frames=3, features=TEMPORAL)
+    assert (tmp_path / "killed").exists()
+    assert_same(outcome.result, fovea.score(*pair, features=TEMPORAL))
+    while len(client.nthreads()) < 2:
+        time.sleep(0.1)
+    assert set(client.run(os.getpid).values()) != before
+
+
+def test_a_local_cluster_listens_on_loopback_only(client):
+    processes = map(psutil.Process, [os.getpid(), *client.run(os.getpid).values()])
+    sockets = [s for p in processes for s in getattr(p, "net_connections", p.connections)()]
+    assert {s.laddr.ip for s in sockets if s.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def cluster_command(folder, *flags):
+    command = [sys.executable, "-m", "fovea.cluster", *flags]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600)
+
+
+def test_a_catalogue_with_bad_rows(client, pair, tmp_path):
+    (tmp_path / "cut.y4m").write_bytes(pair[1].read_bytes()[:700_000])
+    rows = [
+        "Name;Reference;Distorted;frame_cnt",
+        f"=1+1;{pair[0]};{pair[1]};",
+        f"missing;{pair[0]};none.y4m;",
+        f"cut;{pair[0]};cut.y4m;",
+        f"typo;{pair[0]};{pair[1]};ten",
+        *(f'"x;@{n}";{pair[0]};{pair[1]};{n}' for n in range(1, 13)),
+    ]
+    (tmp_path / "list.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
+    flags = ["--scheduler", client.scheduler.address, "--piece_frames", "9", "--logs", "logs"]
+    ended = cluster_command(tmp_path, "list.csv", "-o", "out.csv", *flags)
+    assert ended.returncode == 2
+    assert ended.stderr.endswith("3 of 16 failed\n")
+    good, *table = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    assert [row["status"] for row in table] == ["failed"] * 3 + ["ok"] * 12
+    for row, cause in zip(table, ["none.y4m", "cut.y4m", "line 5: frame_cnt"], strict=False):
+        assert cause in row["error"]
+    assert [int(row["frames"]) for row in table[3:]] == list(range(1, 13))
+    assert (good["name"], table[3]["name"]) == ("'=1+1", "x;'@1")
+    assert float(good["vmaf_mean"]) == fovea.score(*pair).pooled["vmaf"]["mean"]
+    assert len(json.loads((tmp_path / good["log"]).read_text())["frames"]) == 23
+
+
+def test_one_title_on_a_cluster_of_its_own(command, pair, tmp_path):
+    flags = ["--workers", "2", "--piece_frames", "8", "--precision", "max", "-o", "log.json"]
+    ended = cluster_command(tmp_path, "-r", pair[0], "-d", pair[1], *flags)
+    assert ended.returncode == 0, ended.stderr
+    assert ended.stderr.endswith("done, 0 of 3 pieces reused\n")
+    ours, theirs = json.loads((tmp_path / "log.json").read_text()), clips.score(command, pair)
+    assert ours | {"fps": 0} == theirs | {"fps": 0}
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "message"),
+    [
+        (["-r", "a"], 1, "both -r and -d"),
+        (["list.csv", "-w", "64"], 1, "raw input needs"),
+        (["list.csv", "-o", "list.csv"], 2, "also an input"),
+        (["absent.csv"], 2, "absent.csv"),
+    ],
+)
+def test_the_command_refuses_before_it_starts(tmp_path, flags, status, message):
+    (tmp_path / "list.csv").write_text("reference,distorted\na,b\n")
+    ended = cluster_command(tmp_path, *flags)
+    assert (ended.returncode, message in ended.stderr) == (status, True)

@@ -1,0 +1,42 @@
+"""The package as pip installs it, outside the checkout. Each case builds the native code."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import clips
+import pytest
+
+pytestmark = pytest.mark.full
+SCRIPT = "import fovea, sys; print(fovea.score(*sys.argv[1:])['vmaf'].tolist())"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_main_job_runs_from_an_install(root, command, pair, encode, tmp_path, source):
+    pair = [encode(path, tmp_path / f"{path.stem}.mp4") for path in pair]
+    # Without FOVEA_LIBRARY and PYTHONPATH, nothing of the checkout is in reach.
+    env = {k: v for k, v in os.environ.items() if k not in ("FOVEA_LIBRARY", "PYTHONPATH")}
+
+    def run(program, *arguments):
+        line = [tmp_path / "venv/bin" / program, *arguments]
+        return subprocess.check_output(line, cwd=tmp_path, env=env, text=True)
+
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    location = f"git+{root.as_uri()}"
+    if source == "wheel":
+        run("pip", "wheel", "--no-deps", root)
+        (wheel,) = tmp_path.glob("fovea-*.whl")
+        names = zipfile.ZipFile(wheel).namelist()
+        assert {"fovea/py.typed", "fovea/native/libfovea.so"} <= set(names)
+        assert not [name for name in names if "vmaf" in name or name.endswith((".h", ".a", ".pyc"))]
+        location = wheel.as_uri()
+    run("pip", "install", f"fovea[cluster] @ {location}")
+
+    expected = clips.columns(clips.score(command, pair))["vmaf"]
+    assert json.loads(run("python", "-c", SCRIPT, *pair)) == expected
+    for program in "fovea", "fovea-cluster":
+        run(program, "-r", pair[0], "-d", pair[1], "--precision", "max", "-o", f"{program}.json")
+        log = json.loads((tmp_path / f"{program}.json").read_text())
+        assert clips.columns(log)["vmaf"] == expected
