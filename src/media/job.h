@@ -54,6 +54,12 @@ struct FoveaJob {
     Track tracks[]; /* the reference, then the encodes */
 };
 
+/* A pair's number in a whole run, of which the job may be a range that began by skipping. */
+static inline int64_t whole_run_pair(const FoveaJob *job, int64_t pair)
+{
+    return job->tracks[0].reader.first - job->tracks[0].reader.info.skip + pair;
+}
+
 static inline const char *name_of(const Track *track)
 {
     return track->reader.stream.name;

@@ -125,6 +125,7 @@ static void notice_misalignment(const FoveaJob *job, Track *encode, int64_t pair
     if (encode->notices.misaligned)
         return;
     encode->notices.misaligned = true;
+    pair = whole_run_pair(job, pair);
     if (shift)
         fv_track_warn(encode, "misaligned",
                       "at pair %" PRId64 ", %s is %d frame%s %s %s, which lowers the scores; "

@@ -108,7 +108,8 @@ static FoveaStatus end_encode(const FoveaJob *job, Track *encode, bool reference
     if (uneven)
         fv_track_warn(encode, "length",
                       "%s ends before %s does; only the first %" PRId64 " frames are scored",
-                      name_of(shorter), name_of(longer), pairs);
+                      name_of(shorter), name_of(longer),
+                      whole_run_pair(job, encode->notices.pairs));
     return FOVEA_END;
 }
 
