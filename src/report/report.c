@@ -157,7 +157,7 @@ static FoveaStatus prepare_columns(Report *report, const ReportFormat *format)
 static bool take_runs(Report *report, const FoveaScores *scores)
 {
     FoveaReportParams *params = &report->params;
-    report->extended = params->run || params->runs;
+    report->extended = params->run || params->runs || params->format == FOVEA_REPORT_HTML;
     if (!params->runs) {
         report->only_run.struct_size = sizeof(report->only_run);
         if (params->run && !fv_copy_struct(&report->only_run, params->run, sizeof(size_t)))

@@ -4,8 +4,8 @@ enum {
     MOST_PER_ENCODE = 3,
     MOST_IN_ALL = 12, /* though each encode gets one */
     LONGEST_SIDE = 640,
-    DETAIL_WIDTH = 480,
-    DETAIL_HEIGHT = 270,
+    DETAIL_WIDTH = LONGEST_SIDE,
+    DETAIL_HEIGHT = 360,
 };
 
 typedef struct Stills {
@@ -123,12 +123,8 @@ static FoveaStatus put_still(Stills *stills, int64_t frame, FoveaError *error)
     count_member(stills->json, "frameNum", frame);
     const bool encoded =
         put_pair(stills, "whole", (FoveaCrop){stills->width, stills->height}, factor);
-    if (factor > 1) {
-        const FoveaCrop detail = find_detail(stills);
-        put_pair(stills, "detail", detail, 1);
-        count_member(stills->json, "x", detail.x);
-        count_member(stills->json, "y", detail.y);
-    }
+    if (factor > 1)
+        put_pair(stills, "detail", find_detail(stills), 1);
     end(stills->json, "}");
     return encoded
                ? FOVEA_OK

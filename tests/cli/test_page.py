@@ -90,7 +90,15 @@ def test_stills_show_the_worst_frame_beside_the_reference(show, write_clip):
             return [image.naturalWidth, pen.getImageData(0, 0, 1, 1).data[1]];
         }))"""
     )
-    assert np.allclose(pictures, [[350, 130], [350, 200], [480, 130], [480, 200]], atol=2)
+    assert np.allclose(pictures, [[350, 130], [350, 200], [640, 130], [640, 200]], atol=2)
+
+
+def test_warnings_gates_and_conforming_are_shown(show, clip):
+    Path("dis.y4m").write_bytes(clip(frames=3, depth=10).y4m())
+    page = show(*PSNR, "--fail-under", "psnr_y.p5=99", status=3)
+    assert "only the first 3 frames" in page.text("#notices")
+    assert "psnr_y.p5 is" in page.text("#notices")
+    assert "depth 8 to 10" in page.text("#inputs")
 
 
 def test_a_pipe_has_no_stills_and_one_frame_is_enough(show):

@@ -75,8 +75,8 @@ class Chart {
   showTip(x, rows) {
     this.tip.replaceChildren(...rows.map((cells) => element("div", {}, ...cells)));
     this.tip.hidden = false;
-    const toLeft = x > this.canvas.clientWidth / 2;
-    this.tip.style.left = `${toLeft ? x - 14 - this.tip.offsetWidth : x + 14}px`;
+    const room = this.canvas.clientWidth, width = this.tip.offsetWidth;
+    this.tip.style.left = `${Math.max(0, Math.min(x > room / 2 ? x - 14 - width : x + 14, room - width))}px`;
   }
 
   hideTip() {

@@ -80,13 +80,13 @@ function bdRateCard({ score, anchor, ladder, percent, low, high, overlap, note }
     element("p", { className: "muted" }, [range, note].filter(Boolean).join("; "))));
 }
 
-function picturePair(pictures, remark) {
+function picturePair(pictures, className, remark) {
   const figures = pictures.map((jpeg, side) => {
     const caption = (side ? "Encode" : "Reference") + remark;
     return element("figure", {}, element("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: caption }),
       element("figcaption", {}, caption));
   });
-  return element("div", { className: "pictures" }, ...figures);
+  return element("div", { className }, ...figures);
 }
 
 function showStills(encode) {
@@ -99,8 +99,8 @@ function showStills(encode) {
     ];
     const title = zoomLink(`${score} ${scoreText(curveValues(encode, score)[row])}`, encode, still.frameNum, still.frameNum);
     return [
-      element("h3", {}, title, span("muted", place.join(" \u00b7 "))), picturePair(still.whole, ""),
-      ...(still.detail ? [picturePair(still.detail, `, pixel for pixel from ${still.x}, ${still.y}`)] : []),
+      element("h3", {}, title, span("muted", place.join(" \u00b7 "))), picturePair(still.whole, "pictures", ""),
+      ...(still.detail ? [picturePair(still.detail, "pictures detail", ", pixel for pixel where the two differ most")] : []),
     ];
   });
   if (encode.stills_note) nodes.push(element("p", { className: "muted" }, `Stills are missing: ${encode.stills_note}`));
@@ -145,7 +145,7 @@ function showScore(score) {
 }
 
 function start() {
-  const hasRates = encodes.filter((encode) => encode.bitrate).length > 1;
+  const hasRates = new Set(encodes.map((encode) => encode.bitrate).filter(Boolean)).size > 1;
   $("#rates").hidden = !hasRates;
   $("#encodes").classList.toggle("wide", !hasRates);
   showHeading();

@@ -159,11 +159,11 @@ class Timeline extends Chart {
 
   // With several frames to a pixel, a band spans their extremes, so that no dip is lost, and a line
   // follows their mean.
-  drawBand({ encode, values, first, end }) {
+  drawBand({ encode: { positions }, values, first, end }) {
     const { pen } = this, line = new Path2D();
     pen.globalAlpha = 0.4;
     for (let row = first, joined = false; row < end; ) {
-      const x = Math.floor(this.x(encode.positions[row]));
+      const x = Math.floor(this.x(positions[row])), next = this.positionAt(x + 1);
       let low = Infinity, high = -Infinity, sum = 0, count = 0;
       do {
         const value = values[row];
@@ -172,7 +172,7 @@ class Timeline extends Chart {
         high = Math.max(high, value);
         sum += value;
         count++;
-      } while (++row < end && this.x(encode.positions[row]) < x + 1);
+      } while (++row < end && positions[row] < next);
       if (count) {
         pen.fillRect(x, this.y(high), 1, this.y(low) - this.y(high) + 1);
         line[joined ? "lineTo" : "moveTo"](x + 0.5, this.y(sum / count));
