@@ -86,7 +86,7 @@ static View look(Pairer *pairer, Marks *marks, int anchor, int slack, int frames
  * ever more rarely while it finds nothing. */
 static int search(Pairer *pairer, int anchor, int slack, Glance glance)
 {
-    Marks marks;
+    Marks marks = {0};
     View view = look(pairer, &marks, anchor, slack, NEAR_FRAMES, NEAR_FRAMES);
     const Finding near = fv_align_search(&view, NEAR_REACH + slack);
     const bool sudden = glance.distance > 4 * pairer->previous;
@@ -141,7 +141,7 @@ static void observe(Pairer *pairer, const View *view, Glance glance)
 /* Compares the encode's head with the reference frame at `anchor`. True if that moved the clock. */
 static bool examine(Pairer *pairer, int anchor, int slack)
 {
-    Marks marks;
+    Marks marks = {0};
     const View view = look(pairer, &marks, anchor, slack, 3, 1);
     fv_attention_update(&pairer->attention, view.reference[0].thumb,
                         view.reference[view.references > 1].thumb);
