@@ -60,12 +60,18 @@ static void leave_context(void)
     CHECK(CUDA(cuCtxPopCurrent_v2, &ours) == 0 && ours == context);
 }
 
+/* Aligned as FFmpeg's frames are, with room for 16 bits. */
+static size_t decoded_pitch(void)
+{
+    return ((size_t)2 * width + 511) / 512 * 512;
+}
+
 /* The luma of a decoded frame goes to `decoded`, and from there, unwaited for, to the picture. */
 static void copy_luma(const VmafPicture *to, const VmafPicture *host, void *decoded)
 {
     const size_t size = (size_t)width * (host->bpc > 8 ? 2 : 1);
     const Place in_host = {.memory = MEMORY_HOST, .host = host->data[0], .pitch = host->stride[0]};
-    const Place frame = {.memory = MEMORY_DEVICE, .device = decoded, .pitch = size};
+    const Place frame = {.memory = MEMORY_DEVICE, .device = decoded, .pitch = decoded_pitch()};
     const Place picture = {.memory = MEMORY_DEVICE, .device = to->data[0], .pitch = to->stride[0]};
     CHECK(CUDA(cuCtxPushCurrent_v2, context) == 0);
     CHECK(CUDA(cuMemcpy2D_v2, &(Copy){in_host, frame, size, height}) == 0);
@@ -166,7 +172,7 @@ int main(int argc, char **argv)
 
     void *decoded;
     CHECK(CUDA(cuCtxCreate_v2, &context, 0, device) == 0);
-    CHECK(CUDA(cuMemAlloc_v2, &decoded, (size_t)2 * width * height) == 0);
+    CHECK(CUDA(cuMemAlloc_v2, &decoded, decoded_pitch() * height) == 0);
     leave_context();
     for (size_t i = 0; i < sizeof(cases) / sizeof(cases[0]); i++)
         replay(&cases[i], decoded);

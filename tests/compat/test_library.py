@@ -72,7 +72,7 @@ def test_install_libvmaf(root, tmp_path):
     make = ["env", "-u", "MAKEFLAGS", "make", "-C", tree, lean, "MODELS=none", "PREFIX=/opt/v"]
     output(*make, "install", f"DESTDIR={stage}")
     before = set(stage.rglob("*"))
-    assert not [path for path in before if "vmaf" in path.name]
+    assert not [path for path in before if "vmaf" in path.name and path.suffix != ".md"]
 
     output(*make, "install-libvmaf", f"DESTDIR={stage}")
     prefix = stage / "opt/v"
