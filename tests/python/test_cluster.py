@@ -10,6 +10,7 @@ import sys
 import time
 
 import clips
+import dask
 import fovea
 import psutil
 import pytest
@@ -166,6 +167,21 @@ def test_a_killed_worker_loses_nothing(client, pair, tmp_path, assert_same):
     while len(client.nthreads()) < 2:
         time.sleep(0.1)
     assert set(client.run(os.getpid).values()) != before
+
+
+@pytest.mark.full
+def test_a_title_that_crashes_workers_fails_alone(pair):
+    own = os.getpid()
+
+    class Crash:
+        def __str__(self):
+            return "true" if os.getpid() == own else os._exit(1)
+
+    fatal = Title(*pair, options={"features": fovea.Feature("psnr", {"enable_mse": Crash()})})
+    with dask.config.set({"distributed.scheduler.allowed-failures": 0}), Cluster(workers=1) as one:
+        errors = {o.index: o.error for o in one.score_all([fatal, Title(*pair), Title(*pair)])}
+    assert "died" in str(errors.pop(0))
+    assert errors == {1: None, 2: None}
 
 
 def test_a_local_cluster_listens_on_loopback_only(client):

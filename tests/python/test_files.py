@@ -19,6 +19,7 @@ two,/films/c.yuv,d.yuv,,64,48,422,10,anything
 
 
 def read(tmp_path, data):
+    (tmp_path / "list.csv").unlink(missing_ok=True)  # much quicker than truncating it
     (tmp_path / "list.csv").write_bytes(data)
     return read_manifest(tmp_path / "list.csv")
 

@@ -8,8 +8,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 from .._job import Options
 from .._library import FoveaError, StrPath, natural
@@ -20,6 +21,7 @@ from ._store import Store
 
 PIECE_FRAMES = 2000
 CORES_PER_WORKER = 4
+LEAST_WINDOW = 8  # tasks
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class Cluster:
                     yield Outcome(index, title, None, error)
                 while schedule.is_full():
                     yield from schedule.advance()
-            while schedule.pending:
+            while schedule.is_busy():
                 yield from schedule.advance()
         finally:
             schedule.cancel()
@@ -145,30 +147,42 @@ class _Work:
     reused: int = 0
 
 
+class _Call(NamedTuple):
+    """A title's plan, or with a `span` one of its pieces."""
+
+    work: _Work
+    span: Span | None
+    function: Callable[[], Any]
+    alone: bool = False
+
+
 class _Schedule:
     def __init__(self, client: Any, store: Store | None, length: int, neighbours: int) -> None:
         self._client, self._store = client, store
         self._piece_frames, self._neighbours = length, neighbours
         self._completed = _distributed().as_completed(loop=client.loop)
-        self.pending: dict[Any, tuple[_Work, Span | None]] = {}
+        self._pending: dict[Any, _Call] = {}
+        # Dask blames a crash on all tasks that the worker had, so each gets a last try, alone.
+        self._suspects: list[_Call] = []
+
+    def is_busy(self) -> bool:
+        return bool(self._pending or self._suspects)
 
     def is_full(self) -> bool:
         """Few titles are under way at once, so that a catalogue's scores are not all in memory."""
-        return len(self.pending) > 8 and len(self.pending) > 4 * sum(
-            self._client.nthreads().values()
-        )
+        count = len(self._pending)
+        return count > LEAST_WINDOW and count > 4 * sum(self._client.nthreads().values())
 
     def add(self, work: _Work) -> None:
-        self._submit(work, None, _plan.plan, work.task, self._piece_frames)
+        self._submit(_Call(work, None, partial(_plan.plan, work.task, self._piece_frames)))
 
     def cancel(self) -> None:
-        if self.pending and self._client.status == "running":
-            self._client.cancel(list(self.pending))
+        if self._pending and self._client.status == "running":
+            self._client.cancel(list(self._pending))
 
-    def _submit(self, work: _Work, span: Span | None, call: Callable[..., Any], *args: Any) -> None:
-        # In a closure, the arguments are safe from Dask's search for keys and nested tasks.
-        future = self._client.submit(lambda: call(*args), pure=False, priority=-work.index)
-        self.pending[future] = work, span
+    def _submit(self, call: _Call) -> None:
+        future = self._client.submit(call.function, pure=False, priority=-call.work.index)
+        self._pending[future] = call
         self._completed.add(future)
 
     def _start(self, work: _Work, plan: Plan) -> None:
@@ -178,13 +192,21 @@ class _Schedule:
                 work.pieces[span] = piece
                 work.reused += 1
             else:
-                self._submit(work, span, _score_piece, work.task, plan.key, span, self._neighbours)
+                score = partial(_score_piece, work.task, plan.key, span, self._neighbours)
+                self._submit(_Call(work, span, score))
 
     def advance(self) -> Iterator[Outcome]:
         """Waits for one task, and yields its title's outcome if that was the last."""
+        if not self._pending:
+            self._submit(self._suspects.pop()._replace(alone=True))
         future = next(self._completed)
-        work, span = self.pending.pop(future)
-        value = self._value(future, work)
+        work, span, _, alone = call = self._pending.pop(future)
+        value = _value(future)
+        if isinstance(value, _distributed().KilledWorker):
+            if not alone:
+                self._suspects.append(call)
+                return
+            value = FoveaError(f"{work.task.distorted}: each worker that tried to score it died")
         if span is None and isinstance(value, Exception):
             yield Outcome(work.index, work.title, None, value)
             return
@@ -200,18 +222,17 @@ class _Schedule:
                 return
             self._start(work, Plan(work.plan.key, [_plan.whole(work.task)]))
 
-    def _value(self, future: Any, work: _Work) -> Any:
-        """A task's result or exception. The loss of the scheduler is no title's fault."""
-        try:
-            return future.result()
-        except _distributed().KilledWorker:
-            return FoveaError(f"{work.task.distorted}: each worker that tried to score it died")
-        except Exception as error:
-            if future.status != "error":
-                raise ConnectionError("the scheduler is lost, or has cancelled the work") from error
-            return error
-        finally:
-            future.release()
+
+def _value(future: Any) -> Any:
+    """A task's result or exception. The loss of the scheduler is no title's fault."""
+    try:
+        return future.result()
+    except Exception as error:
+        if future.status != "error":
+            raise ConnectionError("the scheduler is lost, or has cancelled the work") from error
+        return error
+    finally:
+        future.release()
 
 
 def _conclude(work: _Work, plan: Plan) -> Outcome | None:
