@@ -133,6 +133,9 @@ static void init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
         fv_adm_dsp_avx2(dsp, format->depth);
     if (cpu_flags & CPU_AVX512)
         fv_adm_dsp_avx512(dsp, format->depth);
+#elif ARCH_AARCH64
+    if (cpu_flags & CPU_NEON)
+        fv_adm_dsp_neon(dsp, format->depth);
 #else
     (void)cpu_flags;
 #endif

@@ -21,6 +21,9 @@ typedef struct AdmState {
  * scratch memory may be read and written up to this many elements past its end. */
 enum { ADM_ROW_SLACK = 96 };
 
+/* Up to this size, the rounded square of a masked signal is zero, and so is its cube. */
+enum { NEGLIGIBLE = 16383 };
+
 typedef struct BandRows {
     void *band[ADM_BANDS];
 } BandRows;
@@ -69,6 +72,7 @@ extern const Metric fv_metric_adm;
 void fv_adm_dsp_scalar(AdmDsp *dsp, int depth);
 void fv_adm_dsp_avx2(AdmDsp *dsp, int depth);
 void fv_adm_dsp_avx512(AdmDsp *dsp, int depth);
+void fv_adm_dsp_neon(AdmDsp *dsp, int depth);
 
 /* For the cases that vector code leaves alone. */
 AdmTransform fv_adm_transform_8, fv_adm_transform_16;

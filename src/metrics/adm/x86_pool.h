@@ -4,9 +4,6 @@
 
 #include "metrics/adm/x86_lanes.h"
 
-/* Up to this size, the rounded square of a masked signal is zero, and so is its cube. */
-enum { NEGLIGIBLE = 16383 };
-
 /* AVX2 has no signed 64-bit shift, so every cube carries 2^63 through an unsigned one. */
 typedef struct Cuber {
     Vec square_bias, square_shift, cube_bias, cube_shift;

@@ -146,6 +146,9 @@ void fv_cambi_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_flag
         fv_cambi_init_avx2(dsp, format->depth);
     if (cpu_flags & CPU_AVX512)
         fv_cambi_init_avx512(dsp, format->depth);
+#elif ARCH_AARCH64
+    if (cpu_flags & CPU_NEON)
+        fv_cambi_init_neon(dsp, format->depth);
 #else
     (void)cpu_flags;
 #endif

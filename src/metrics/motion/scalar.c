@@ -19,6 +19,9 @@ void fv_motion_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_fla
         fv_motion_init_avx2(dsp, format->depth);
     if (cpu_flags & CPU_AVX512)
         fv_motion_init_avx512(dsp, format->depth);
+#elif ARCH_AARCH64
+    if (cpu_flags & CPU_NEON)
+        fv_motion_init_neon(dsp, format->depth);
 #else
     (void)cpu_flags;
 #endif

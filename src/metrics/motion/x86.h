@@ -1,10 +1,6 @@
-/* Motion in 16-bit lanes, for AVX2 and AVX-512. That holds unless the picture changes by half its
- * range or more, as at a hard cut; such rows are done again in 32 bits. */
+/* Motion's two passes in 16-bit lanes, for AVX2 and AVX-512. */
 #include "metrics/motion/motion.h"
 #include "util/x86.h"
-
-/* Up to here, the sum of two changes fits a lane. */
-enum { MAX_NARROW_DEPTH = 14 };
 
 ALWAYS_INLINE Vec change_at(const MotionRows *rows, int i, int x, bool wide)
 {
@@ -61,27 +57,4 @@ ALWAYS_INLINE uint32_t blur_row(const int16_t *line, int width)
     return sad;
 }
 
-ALWAYS_INLINE uint32_t row_sad(const MotionRows *rows, int width, int depth, int32_t *line,
-                               bool wide)
-{
-    int16_t *blurred = (int16_t *)line + MOTION_RADIUS;
-    if (depth > MAX_NARROW_DEPTH || width < LANES16 ||
-        !blur_columns(rows, width, depth, blurred, wide))
-        return motion_row_sad(rows, width, depth, line, wide);
-
-    for (int i = 1; i <= MOTION_RADIUS; i++) {
-        blurred[-i] = blurred[mirror(-i, width)];
-        blurred[width - 1 + i] = blurred[mirror(width - 1 + i, width)];
-    }
-    return blur_row(blurred - MOTION_RADIUS, width);
-}
-
-static uint32_t row_sad_8bit(const MotionRows *rows, int width, int depth, int32_t *line)
-{
-    return row_sad(rows, width, depth, line, false);
-}
-
-static uint32_t row_sad_16bit(const MotionRows *rows, int width, int depth, int32_t *line)
-{
-    return row_sad(rows, width, depth, line, true);
-}
+#include "metrics/motion/narrow.h"

@@ -20,6 +20,9 @@ void fv_psnr_init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
         fv_psnr_init_avx2(dsp);
     if (cpu_flags & CPU_AVX512)
         fv_psnr_init_avx512(dsp);
+#elif ARCH_AARCH64
+    if (cpu_flags & CPU_NEON)
+        fv_psnr_init_neon(dsp);
 #else
     (void)cpu_flags;
 #endif

@@ -182,6 +182,9 @@ static void init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
         fv_vif_init_avx2(dsp, format->depth);
     if (cpu_flags & CPU_AVX512)
         fv_vif_init_avx512(dsp, format->depth);
+#elif ARCH_AARCH64
+    if (cpu_flags & CPU_NEON)
+        fv_vif_init_neon(dsp, format->depth);
 #else
     (void)cpu_flags;
 #endif

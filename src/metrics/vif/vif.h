@@ -53,6 +53,7 @@ typedef struct VifDsp {
 void fv_vif_init_scalar(VifDsp *dsp, int depth);
 void fv_vif_init_avx2(VifDsp *dsp, int depth);
 void fv_vif_init_avx512(VifDsp *dsp, int depth);
+void fv_vif_init_neon(VifDsp *dsp, int depth);
 size_t fv_vif_scalar_scratch(int width);
 
 void fv_vif_init_log(VifLog *log);
