@@ -6,11 +6,12 @@ WERROR ?= false
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
 INSTALL_TAGS = runtime,devel,man,doc
-COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))' $(MESON_FLAGS)
+MODELS_FLAG = -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))'
+COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) $(MODELS_FLAG) $(MESON_FLAGS)
 SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dcuda=disabled
 PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
 
-.PHONY: all run test test-full test-builds lint audit bench install install-libvmaf ffmpeg dist deb clean
+.PHONY: all run test test-full test-builds arm lint audit bench install install-libvmaf ffmpeg dist deb clean
 MAKEFLAGS += --no-print-directory
 
 # HIP_COMPILER is a clang that builds HIP where there is no ROCm. A build folder remembers it.
@@ -46,6 +47,19 @@ test-builds:
 	@tools/configure build-sanitize $(COMMON) -Dtests=true $(SANITIZE)
 	@ninja -C build
 	@ninja -C build-sanitize
+
+# For 64-bit Arm, under qemu. The short tests use this build once it is there, and need only a part.
+ARM_TARGETS = fovea tests/metrics_registry
+arm:
+	@tools/setup build arm
+	@tools/toolchain arm
+	@tools/configure build-arm --cross-file tools/aarch64.ini \
+	    --cross-file "$$(tools/toolchain --path arm)/libraries.ini" -Dwerror=$(WERROR) \
+	    $(MODELS_FLAG) -Dtests=true
+	@ninja -C build-arm $(ARM_TARGETS)
+test: $(if $(wildcard build-arm),arm)
+test-full: $(if $(filter amd64,$(shell dpkg --print-architecture 2>/dev/null)),arm)
+test-full: ARM_TARGETS = all
 
 test: test-builds
 	@$(PYTEST)
