@@ -25,6 +25,8 @@ typedef struct DeviceParams {
 FoveaStatus fv_device_open(Device **device, const DeviceParams *params, FoveaError *error);
 void fv_device_close(Device **device);
 const char *fv_device_name(const Device *device);
+/* Whether the hardware may take a denormal float for zero. */
+bool fv_device_flushes_denormals(const Device *device);
 
 /* Memory for pictures: on the device, or pinned on the host. */
 FoveaStatus fv_device_alloc(Device *device, FoveaMemory memory, size_t size, void **block,

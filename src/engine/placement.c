@@ -16,21 +16,19 @@ bool fv_is_device_backend(const char *name)
     return fv_has_word("cuda hip sycl metal emu", name);
 }
 
-static bool fits_device(const Meter *meter)
+/* Whether a meter can run on the device, or on any while none is open. If not, `why` says why. */
+static bool fits_device(const FoveaContext *ctx, const Meter *meter, FoveaError *why)
 {
+    const FoveaFormat *format = &meter->pass.format;
     const int least = fv_device_min_side(meter->metric);
-    return least && meter->pass.format.width >= least && meter->pass.format.height >= least;
-}
-
-static const char *why_not_on_device(const Meter *meter, FoveaError *reason)
-{
-    const int least = fv_device_min_side(meter->metric);
-    if (least)
-        fv_set_error(reason, "its kernels need at least %dx%d pixels, not %dx%d", least, least,
-                     meter->pass.format.width, meter->pass.format.height);
-    else
-        fv_set_error(reason, "it has no kernels");
-    return reason->message;
+    if (!least)
+        return fv_fail(why, false, "it has no kernels");
+    if (format->width < least || format->height < least)
+        return fv_fail(why, false, "its kernels need at least %dx%d pixels, not %dx%d", least,
+                       least, format->width, format->height);
+    if (meter->pass.needs_denormals && ctx->device && fv_device_flushes_denormals(ctx->device))
+        return fv_fail(why, false, "its options need denormal floats, which the device lacks");
+    return true;
 }
 
 static FoveaStatus check_direct_requests(FoveaContext *ctx)
@@ -38,9 +36,9 @@ static FoveaStatus check_direct_requests(FoveaContext *ctx)
     FoveaError reason;
     for (int i = 0; i < ctx->instance_count; i++) {
         const Meter *meter = &ctx->meters[ctx->instances[i].meter];
-        if (ctx->instances[i].needs_device && !fits_device(meter))
+        if (ctx->instances[i].needs_device && !fits_device(ctx, meter, &reason))
             return fv_fail(&ctx->error, FOVEA_ERR_UNSUPPORTED, "%s_%s cannot run: %s",
-                           meter->metric->name, ctx->backend, why_not_on_device(meter, &reason));
+                           meter->metric->name, ctx->backend, reason.message);
     }
     return FOVEA_OK;
 }
@@ -58,7 +56,7 @@ static FoveaStatus open_device(FoveaContext *ctx, const char *backend)
 
     for (int i = 0; i < ctx->meter_count; i++) {
         const Meter *meter = &ctx->meters[i];
-        if (!fits_device(meter))
+        if (!fits_device(ctx, meter, NULL))
             continue;
         const FoveaStatus status =
             fv_self_test(ctx->device, meter->metric, &meter->pass, ctx->cpu_flags, &ctx->error);
@@ -76,7 +74,7 @@ static bool is_worth_a_device(const FoveaContext *ctx)
 {
     int meters = 0;
     for (int i = 0; i < ctx->meter_count; i++)
-        meters += fits_device(&ctx->meters[i]);
+        meters += fits_device(ctx, &ctx->meters[i], NULL);
     if (ctx->params.expected_frames <= 0 || ctx->params.device_context)
         return meters > 0;
     const double pixels = (double)ctx->params.expected_frames / ctx->params.subsample *
@@ -105,11 +103,11 @@ static FoveaStatus plan_meters(FoveaContext *ctx)
     for (int i = 0; i < ctx->meter_count; i++) {
         Meter *meter = &ctx->meters[i];
         const Metric *metric = meter->metric;
-        if (!fits_device(meter)) {
-            FoveaError reason;
+        FoveaError reason;
+        if (!fits_device(ctx, meter, &reason)) {
             if (metric->measure)
                 fv_warn(&ctx->warnings, "cpu-fallback", "%s runs on the CPU, not on %s: %s",
-                        metric->name, ctx->backend, why_not_on_device(meter, &reason));
+                        metric->name, ctx->backend, reason.message);
             continue;
         }
         if (!ctx->plan && !(ctx->plan = fv_plan_create(&ctx->format)))
@@ -129,6 +127,7 @@ FoveaStatus fv_place_meters(FoveaContext *ctx)
         TRY(open_device(ctx, ctx->backend));
     else if (strcmp(ctx->backend, "auto") == 0 && is_worth_a_device(ctx))
         open_best_device(ctx);
+    TRY(check_direct_requests(ctx));
     return ctx->device ? plan_meters(ctx) : FOVEA_OK;
 }
 

@@ -66,6 +66,10 @@ static FoveaStatus compare(Sweep *sweep, const Samples *samples, int n, int widt
     if (status != FOVEA_OK)
         return status;
 
+    if (trial.pass.needs_denormals && sweep->device && fv_device_flushes_denormals(sweep->device)) {
+        fv_trial_close(&trial);
+        return FOVEA_END;
+    }
     status = sweep->device ? fv_trial_on_device(&trial, sweep->device, error)
                            : try_on_cpu(&trial, sweep->cpu_flags, error);
     fv_trial_close(&trial);

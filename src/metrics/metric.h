@@ -37,8 +37,9 @@ typedef struct Pass {
 
     /* Set by `init`. */
     size_t totals_size;
-    size_t scratch_size; /* working memory of one `measure` call */
-    int history;         /* earlier frames that it reads, up to MAX_HISTORY */
+    size_t scratch_size;  /* working memory of one `measure` call */
+    int history;          /* earlier frames that it reads, up to MAX_HISTORY */
+    bool needs_denormals; /* for its totals, which keeps it off a device that flushes them */
 } Pass;
 
 /* Index 0 is the frame being scored, index n the one n frames earlier. Before the clip's start,

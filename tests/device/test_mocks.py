@@ -63,12 +63,14 @@ def test_command_gives_the_scalar_scores(build_dir, tmp_path, backend):
     assert command.scores(env, "--backend", backend) == command.scores(env, "--backend", "scalar")
 
 
-def test_metal_is_refused_where_denormals_decide_a_total(build_dir, tmp_path):
+def test_metal_leaves_totals_that_need_denormals_to_the_cpu(build_dir, tmp_path):
     env = mocks.environment(build_dir, "metal", tmp_path)
     command = Command(build_dir, tmp_path, "-n", "--feature", "float_adm=adm_p_norm=20")
+    expected = command.scores(env, "--backend", "scalar")
     result = command.run(env, "--backend", "metal")
-    assert result.returncode > 0
-    assert "failed its self-test: float_adm" in result.stderr
+    assert result.returncode == 0
+    assert "float_adm runs on the CPU" in result.stderr
+    assert command.columns() == expected
 
 
 @pytest.mark.parametrize("rocm", [5, 7])

@@ -153,6 +153,9 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
         }
         partials = fadm_partial_index(scale, scale->variants * FADM_SUMS, 0);
     }
+    /* Higher powers of small coefficients leave the range of normal floats. */
+    for (int variant = 0; variant < pass->variants; variant++)
+        pass->needs_denormals |= ((const FadmOptions *)pass->options[variant])->power > 3;
     pass->totals_size = sizeof(FadmTotals);
     pass->scratch_size = fv_fadm_scratch_size(pass);
     return FOVEA_OK;
