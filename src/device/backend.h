@@ -43,7 +43,8 @@ typedef struct Command {
 typedef struct Backend {
     const char *name;
 
-    /* Sets `gpu` and `name`, or returns FOVEA_END. */
+    /* Sets `gpu` and `name`, or returns FOVEA_END; fails for a driver that is there but unusable.
+     */
     FoveaStatus (*describe)(int index, FoveaDeviceInfo *info);
     /* Sets those too. `close` follows even a failure, if `driver` was set. */
     FoveaStatus (*open)(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,

@@ -10,7 +10,8 @@ typedef struct Device Device;
 /* The name of back end `index` of this build, in the order that "auto" tries them; NULL past the
  * last. Loads no driver. */
 const char *fv_backend_name(int index);
-/* Describes a back end's device; FOVEA_END past the last one, or when there is no driver. */
+/* Describes a back end's device; FOVEA_END past the last one, or when there is no driver. For
+ * a GPU's driver that does not start, it fails, and opening the device gives the reason. */
 FoveaStatus fv_backend_device(const char *backend, int index, FoveaDeviceInfo *info);
 
 typedef struct DeviceParams {

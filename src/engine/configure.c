@@ -1,4 +1,6 @@
 /* Fixes the format: groups instances into meters and starts the pipeline. */
+#include <string.h>
+
 #include "engine/context.h"
 #include "engine/picture.h"
 #include "engine/pipeline.h"
@@ -56,9 +58,18 @@ static FoveaStatus configure(FoveaContext *ctx)
     ctx->planes = fovea_needs_chroma(ctx) && ctx->format.layout != FOVEA_LAYOUT_400 ? 3 : 1;
     TRY(open_meters(ctx));
     TRY(fv_create_columns(ctx));
+    const bool automatic = strcmp(ctx->backend, "auto") == 0;
     TRY(fv_place_meters(ctx));
+
+    FoveaStatus status = fv_pipeline_create(ctx);
+    /* The self-test's picture is small, so only now does a lack of memory show. */
+    if (status == FOVEA_ERR_DEVICE && automatic) {
+        fv_pipeline_destroy(ctx);
+        fv_leave_device(ctx);
+        status = fv_pipeline_create(ctx);
+    }
     fv_pool_init(&ctx->pool, &ctx->format, ctx->planes, ctx->device);
-    return fv_pipeline_create(ctx);
+    return status;
 }
 
 FoveaStatus fovea_configure(FoveaContext *ctx, const FoveaFormat *format)

@@ -102,6 +102,8 @@ FoveaStatus fv_settle(FoveaContext *ctx, FoveaStatus status);
 
 /* placement.c: opens a device if one is wanted and works, and plans the meters that it takes. */
 FoveaStatus fv_place_meters(FoveaContext *ctx);
+/* Warns of the context's error, and moves every meter to the CPU. There must be no pipeline. */
+void fv_leave_device(FoveaContext *ctx);
 /* Whether Fovea knows this name of a device back end, in this build or not. */
 bool fv_is_device_backend(const char *name);
 

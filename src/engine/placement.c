@@ -82,19 +82,31 @@ static bool is_worth_a_device(const FoveaContext *ctx)
     return pixels * meters * PIXEL_SECONDS / ctx->params.threads > DEVICE_START_SECONDS;
 }
 
+/* A driver that does not start is tried too, so that the user learns why the GPU is idle. */
+static bool may_have_gpu(const char *backend, int index)
+{
+    FoveaDeviceInfo info = {sizeof(info)};
+    const FoveaStatus status = fv_backend_device(backend, index, &info);
+    return status < 0 || (status == FOVEA_OK && info.gpu);
+}
+
+static void warn_device_failed(FoveaContext *ctx)
+{
+    fv_warn(&ctx->warnings, "device-failed", "%s; it is not used", ctx->error.message);
+}
+
 static void open_best_device(FoveaContext *ctx)
 {
     const char *backend;
     for (int i = 0; (backend = fv_backend_name(i)); i++) {
-        FoveaDeviceInfo info = {sizeof(info)};
         if (fv_has_word(ctx->forbidden_backends, backend) ||
-            fv_backend_device(backend, ctx->params.device, &info) != FOVEA_OK || !info.gpu)
+            !may_have_gpu(backend, ctx->params.device))
             continue;
         if (open_device(ctx, backend) == FOVEA_OK) {
             fv_format(ctx->backend, sizeof(ctx->backend), "%s", backend);
             return;
         }
-        fv_warn(&ctx->warnings, "device-failed", "%s; it is not used", ctx->error.message);
+        warn_device_failed(ctx);
     }
 }
 
@@ -129,6 +141,18 @@ FoveaStatus fv_place_meters(FoveaContext *ctx)
         open_best_device(ctx);
     TRY(check_direct_requests(ctx));
     return ctx->device ? plan_meters(ctx) : FOVEA_OK;
+}
+
+void fv_leave_device(FoveaContext *ctx)
+{
+    fv_set_error(&ctx->error, "%s device %d (%s) cannot take pictures of %dx%d: %s", ctx->backend,
+                 ctx->params.device, fv_device_name(ctx->device), ctx->format.width,
+                 ctx->format.height, ctx->error.message);
+    warn_device_failed(ctx);
+    for (int i = 0; i < ctx->meter_count; i++)
+        ctx->meters[i].on_device = false;
+    fv_plan_destroy(&ctx->plan);
+    fv_device_close(&ctx->device);
 }
 
 FoveaStatus fovea_placement(const FoveaContext *ctx, int index, FoveaPlacement *placement)

@@ -112,7 +112,26 @@ TEST(a_faulty_device_is_left_by_auto_and_an_error_by_name)
     unsetenv("FOVEA_EMU");
 }
 
-TEST_MAIN(cmocka_unit_test(small_vif_falls_back_with_the_cpus_bits),
+TEST(a_device_without_room_is_left_by_auto_and_an_error_by_name)
+{
+    const FoveaFormat large = {640, 360, 8};
+    setenv("FOVEA_EMU", "gpu,largest=200000", 1);
+    FoveaContext *ctx = open_vif_and_motion("auto", 0);
+    assert_scores_as_scalar(ctx, large);
+    assert_true(is_on_cpu(ctx, 0) && is_on_cpu(ctx, 1));
+    FoveaWarning warning;
+    assert_int_equal(fovea_warning(ctx, 0, &warning), FOVEA_OK);
+    assert_non_null(strstr(warning.message, "pictures of 640x360: emu: out of memory"));
+    fovea_close(&ctx);
+
+    ctx = open_vif_and_motion("emu", 0);
+    assert_int_equal(fovea_configure(ctx, &large), FOVEA_ERR_DEVICE);
+    fovea_close(&ctx);
+    unsetenv("FOVEA_EMU");
+}
+
+TEST_MAIN(cmocka_unit_test(a_device_without_room_is_left_by_auto_and_an_error_by_name),
+          cmocka_unit_test(small_vif_falls_back_with_the_cpus_bits),
           cmocka_unit_test(a_direct_request_fails_before_the_device_is_touched),
           cmocka_unit_test(a_direct_request_chooses_the_back_end),
           cmocka_unit_test(auto_takes_only_a_gpu_and_only_for_a_long_job),

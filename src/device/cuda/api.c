@@ -13,13 +13,21 @@ static const Import functions[] = {CUDA_FUNCTIONS(ROW)};
 FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error)
 {
     api->library = fv_open_vendor_library("libcuda.so.1");
-    if (!api->library)
+    if (!(api->has_gpu = api->library != NULL))
         return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: no NVIDIA driver (%s)", dlerror());
     const char *missing = fv_import(api->library, functions, COUNT(functions), api);
     if (missing)
         return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: the driver is too old: it lacks %s",
                        missing);
-    return fv_cuda_check(api, api->cuInit(0), "start the driver", error);
+    const CUresult result = api->cuInit(0);
+    api->has_gpu = result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY;
+    /* The driver cannot be used by the child of a process that has started it. */
+    const bool forked = result == CUDA_ERROR_NOT_INITIALIZED;
+    return fv_cuda_check(api, result,
+                         forked ? "start the driver, perhaps because this process is a fork of "
+                                  "one that uses it"
+                                : "start the driver",
+                         error);
 }
 
 void fv_cuda_unload(CudaApi *api)
@@ -36,6 +44,21 @@ FoveaStatus fv_cuda_check(const CudaApi *api, CUresult result, const char *actio
         return FOVEA_OK;
     const char *reason = NULL;
     api->cuGetErrorString(result, &reason);
-    return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: cannot %s: %s (error %d)", action,
-                   reason ? reason : "unknown reason", (int)result);
+    return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: cannot %s: %s (error %d)%s", action,
+                   reason ? reason : "unknown reason", (int)result,
+                   result == CUDA_ERROR_NO_BINARY_FOR_GPU
+                       ? "; add this GPU to the build option nvidia_archs"
+                       : "");
+}
+
+FoveaStatus fv_cuda_advise(const CudaApi *api, FoveaError *error)
+{
+    int version = CUDA_VERSION;
+    if (!error || api->cuDriverGetVersion(&version) != CUDA_SUCCESS || version >= CUDA_VERSION)
+        return FOVEA_ERR_DEVICE;
+    return fv_fail(error, FOVEA_ERR_DEVICE,
+                   "%s; the driver is for CUDA %d.%d and the kernels are built with %d.%d, so "
+                   "update the driver or build with an older toolkit",
+                   error->message, version / 1000, version % 1000 / 10, CUDA_VERSION / 1000,
+                   CUDA_VERSION % 1000 / 10);
 }

@@ -9,21 +9,22 @@
 /* cuda.h turns some of these into versioned names, here and wherever they are used. */
 #define CUDA_FUNCTIONS(F)                                                                          \
     F(cuInit)                                                                                      \
-    F(cuGetErrorString) F(cuDeviceGet) F(cuDeviceGetCount) F(cuDeviceGetName)                      \
-        F(cuDevicePrimaryCtxRetain) F(cuDevicePrimaryCtxRelease) F(cuCtxPushCurrent)               \
-            F(cuCtxPopCurrent) F(cuCtxGetDevice) F(cuMemAlloc) F(cuMemFree) F(cuMemHostAlloc)      \
-                F(cuMemFreeHost) F(cuMemcpyAsync) F(cuMemcpy2DAsync) F(cuMemsetD8Async)            \
-                    F(cuModuleLoadData) F(cuModuleUnload) F(cuModuleGetFunction) F(cuLaunchKernel) \
-                        F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamSynchronize)                \
-                            F(cuStreamWaitEvent) F(cuEventCreate) F(cuEventDestroy)                \
-                                F(cuEventRecord) F(cuEventSynchronize) F(cuGraphCreate)            \
-                                    F(cuGraphDestroy) F(cuGraphAddKernelNode)                      \
-                                        F(cuGraphAddMemsetNode) F(cuGraphAddMemcpyNode)            \
-                                            F(cuGraphInstantiateWithFlags) F(cuGraphLaunch)        \
-                                                F(cuGraphExecDestroy)
+    F(cuDriverGetVersion) F(cuGetErrorString) F(cuDeviceGet) F(cuDeviceGetCount)                   \
+        F(cuDeviceGetName) F(cuDevicePrimaryCtxRetain) F(cuDevicePrimaryCtxRelease)                \
+            F(cuCtxPushCurrent) F(cuCtxPopCurrent) F(cuCtxGetDevice) F(cuMemAlloc) F(cuMemFree)    \
+                F(cuMemHostAlloc) F(cuMemFreeHost) F(cuMemcpyAsync) F(cuMemcpy2DAsync)             \
+                    F(cuMemsetD8Async) F(cuModuleLoadData) F(cuModuleUnload)                       \
+                        F(cuModuleGetFunction) F(cuLaunchKernel) F(cuStreamCreate)                 \
+                            F(cuStreamDestroy) F(cuStreamSynchronize) F(cuStreamWaitEvent)         \
+                                F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord)                \
+                                    F(cuEventSynchronize) F(cuGraphCreate) F(cuGraphDestroy)       \
+                                        F(cuGraphAddKernelNode) F(cuGraphAddMemsetNode)            \
+                                            F(cuGraphAddMemcpyNode) F(cuGraphInstantiateWithFlags) \
+                                                F(cuGraphLaunch) F(cuGraphExecDestroy)
 
 typedef struct CudaApi {
     void *library;
+    bool has_gpu; /* perhaps: there is a driver, and it has not said that it finds none */
 #define CUDA_MEMBER(name) __typeof__(name) *(name);
     CUDA_FUNCTIONS(CUDA_MEMBER)
 } CudaApi;
@@ -34,6 +35,8 @@ void fv_cuda_unload(CudaApi *api);
 /* `action` completes "cannot ...". */
 FoveaStatus fv_cuda_check(const CudaApi *api, CUresult result, const char *action,
                           FoveaError *error);
+/* Completes the error of a failure to load kernels, if the driver is older than they are. */
+FoveaStatus fv_cuda_advise(const CudaApi *api, FoveaError *error);
 
 /* These need a current context. */
 CUresult fv_cuda_copy(const CudaApi *api, CUstream stream, Rows to, Rows from, size_t size,

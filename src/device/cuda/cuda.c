@@ -66,11 +66,11 @@ static FoveaStatus cuda_describe(int index, FoveaDeviceInfo *info)
 {
     CudaApi api;
     CUdevice device;
-    const bool found = fv_cuda_load(&api, NULL) == FOVEA_OK &&
-                       find_device(&api, index, &device, NULL) == FOVEA_OK &&
+    const bool started = fv_cuda_load(&api, NULL) == FOVEA_OK;
+    const bool found = started && find_device(&api, index, &device, NULL) == FOVEA_OK &&
                        name_device(&api, device, info, NULL) == FOVEA_OK;
     fv_cuda_unload(&api);
-    return found ? FOVEA_OK : FOVEA_END;
+    return found ? FOVEA_OK : api.has_gpu && !started ? FOVEA_ERR_DEVICE : FOVEA_END;
 }
 
 static FoveaStatus cuda_open(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,
@@ -129,7 +129,8 @@ static FoveaStatus cuda_find_kernel(Driver *driver, int module, const char *name
     Cuda *cuda = (Cuda *)driver;
     if (!cuda->modules[module]) {
         CUmodule loaded = NULL;
-        TRY(CALL(driver, cuModuleLoadData(&loaded, images[module]), "load the kernels", error));
+        if (CALL(driver, cuModuleLoadData(&loaded, images[module]), "load the kernels", error) < 0)
+            return fv_cuda_advise(&cuda->api, error);
         cuda->modules[module] = loaded;
     }
     char symbol[128], action[160];

@@ -19,7 +19,7 @@ enum { MAX_IDLE_MACHINES = 16 };
 
 /* From FOVEA_EMU; docs/backends.md describes them. */
 typedef struct Settings {
-    long width, shuffle, packed, gpu, wrong_totals, wrong_probe, fail_at;
+    long width, shuffle, packed, gpu, wrong_totals, wrong_probe, fail_at, largest;
 } Settings;
 
 typedef struct Emu {
@@ -52,6 +52,7 @@ static long *find_setting(Settings *settings, const char *name, size_t length)
         {"wrong-totals", &settings->wrong_totals},
         {"wrong-probe", &settings->wrong_probe},
         {"fail-at", &settings->fail_at},
+        {"largest", &settings->largest},
     };
     for (int i = 0; i < COUNT(table); i++)
         if (strlen(table[i].name) == length && memcmp(table[i].name, name, length) == 0)
@@ -134,6 +135,9 @@ static FoveaStatus emu_alloc(Driver *driver, FoveaMemory memory, size_t size, vo
 {
     (void)memory;
     TRY(count_call(driver, error));
+    const size_t largest = ((const Emu *)driver)->settings.largest;
+    if (largest && size > largest)
+        return fv_fail(error, FOVEA_ERR_DEVICE, "emu: out of memory");
     *block = fv_alloc_junk(size);
     return *block ? FOVEA_OK : fv_no_memory(error);
 }
