@@ -24,7 +24,7 @@ def test_the_main_job_runs_from_an_install(root, command, pair, encode, tmp_path
         return subprocess.check_output(line, cwd=tmp_path, env=env, text=True)
 
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-    location = f"git+{root.as_uri()}"
+    location = root.as_uri().replace("file://", "git+file://localhost")  # older pips need the host
     if source == "wheel":
         run("pip", "wheel", "--no-deps", root)
         (wheel,) = tmp_path.glob("fovea-*.whl")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import logging
 import os
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -61,6 +62,11 @@ def _local_cluster(workers: int) -> Any:
     )
 
 
+def _ignore_interrupts() -> None:
+    """Ctrl-C reaches the whole process group, but it is for the client to stop its workers."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 def _score_piece(task: Task, key: str | None, span: Span, neighbours: int) -> Result:
     """Takes its share of the cores among a worker's tasks, and among `neighbours` workers."""
     slots = _distributed().get_worker().state.nthreads * neighbours
@@ -98,6 +104,7 @@ class Cluster:
                 scheduler = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
             if is_local:
                 scheduler.wait_for_workers(self._neighbours)
+                scheduler.run(_ignore_interrupts)
             self.client: Any = scheduler
             self._stack = stack.pop_all()
 
@@ -177,8 +184,8 @@ class _Schedule:
         self._submit(_Call(work, None, partial(_plan.plan, work.task, self._piece_frames)))
 
     def cancel(self) -> None:
-        if self._pending and self._client.status == "running":
-            self._client.cancel(list(self._pending))
+        for future in self._pending:
+            future.release()
 
     def _submit(self, call: _Call) -> None:
         future = self._client.submit(call.function, pure=False, priority=-call.work.index)
