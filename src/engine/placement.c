@@ -11,6 +11,9 @@
 #define DEVICE_START_SECONDS 0.5
 #define PIXEL_SECONDS 1.5e-9
 
+/* Kernels index with 32 bits, and a buffer may hold several values for each pixel. */
+enum { MAX_DEVICE_PIXELS = 16384 * 16384 };
+
 bool fv_is_device_backend(const char *name)
 {
     return fv_has_word("cuda hip sycl metal emu", name);
@@ -26,6 +29,8 @@ static bool fits_device(const FoveaContext *ctx, const Meter *meter, FoveaError 
     if (format->width < least || format->height < least)
         return fv_fail(why, false, "its kernels need at least %dx%d pixels, not %dx%d", least,
                        least, format->width, format->height);
+    if (format->width * format->height > MAX_DEVICE_PIXELS)
+        return fv_fail(why, false, "its kernels take at most %d pixels", MAX_DEVICE_PIXELS);
     if (meter->pass.needs_denormals && ctx->device && fv_device_flushes_denormals(ctx->device))
         return fv_fail(why, false, "its options need denormal floats, which the device lacks");
     return true;

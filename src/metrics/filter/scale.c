@@ -81,6 +81,11 @@ FoveaStatus fv_scaler_open(Scaler *scaler, const Scaling *scaling, FoveaError *e
                                [SCALE_BICUBIC] = 4,
                                [SCALE_LANCZOS4] = 2 * LANCZOS_RADIUS + 1,
                                [SCALE_NONE] = 1};
+    /* Every 32-bit index into a plane rests on this limit. */
+    if (scaling->width > FOVEA_MAX_SIDE || scaling->height > FOVEA_MAX_SIDE)
+        return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
+                       "prescaling gives %dx%d, and a side is at most %d", scaling->width,
+                       scaling->height, FOVEA_MAX_SIDE);
     const ScalerShape shape = {scaling->width / scaling->step * scaling->patch,
                                scaling->height / scaling->step * scaling->patch,
                                taps[scaling->method], scaling->method == SCALE_LANCZOS4};
