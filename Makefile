@@ -12,6 +12,7 @@ SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dc
 PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
 
 .PHONY: all run test test-full test-builds arm lint audit bench install install-libvmaf ffmpeg dist deb clean
+.PHONY: test-tsan fuzz soak coverage
 MAKEFLAGS += --no-print-directory
 
 # HIP_COMPILER is a clang that builds HIP where there is no ROCm. A build folder remembers it.
@@ -64,8 +65,33 @@ test-full: ARM_TARGETS = all
 test: test-builds
 	@$(PYTEST)
 
-test-full: test-builds
+test-full: test-builds test-tsan
 	@FOVEA_TEST_FULL=1 $(PYTEST)
+
+INSTRUMENTED = $(COMMON) -Dtests=true -Dbuildtype=debug -Dcuda=disabled -Dhip=disabled -Dsycl=disabled
+THREADED = engine/api load/threads media/job
+test-tsan:
+	@tools/setup build test
+	@tools/configure build-tsan $(INSTRUMENTED) -Doptimization=1 -Db_sanitize=thread
+	@ninja -C build-tsan $(addprefix tests/,$(subst /,_,$(THREADED)))
+	@FOVEA_BUILDS=build-tsan $(PYTHON) -m pytest -n auto $(THREADED:%=tests/%.c)
+
+FUZZ_SECONDS ?= 60
+fuzz: all
+	@tools/setup test
+	@FOVEA_FUZZ_SECONDS=$(FUZZ_SECONDS) $(PYTHON) -m pytest -s tests/fuzz/test_fuzz.py
+
+soak: test-builds
+	@FOVEA_TEST_FRAMES=500000 build/tests/load_soak
+
+coverage:
+	@tools/setup build test package
+	@tools/configure build-coverage $(INSTRUMENTED) -Doptimization=1 -Db_coverage=true
+	@ninja -C build-coverage
+	@find build-coverage -name '*.gcda' -delete
+	@FOVEA_BUILDS=build-coverage $(PYTHON) -m pytest -n auto --ignore tests/fuzz/test_fuzz.py \
+		--ignore tests/install --ignore tests/python
+	@$(PYTHON) tools/coverage.py build-coverage
 
 lint: test-builds
 	@tools/setup lint

@@ -5,6 +5,7 @@ FOVEA_BUILDS names the build folders, the release one first. FOVEA_TEST_FULL add
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -49,6 +50,23 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the conformance material is not beside the checkout")
     return folder
+
+
+@pytest.fixture
+def comma_locale(tmp_path, monkeypatch):
+    """The name of a locale whose numbers have a decimal comma."""
+    if not shutil.which("localedef"):
+        pytest.skip("localedef is needed to make a locale with a decimal comma")
+    (tmp_path / "source").write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
+    )
+    symbols = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
+    (tmp_path / "charmap").write_text(f"<code_set_name> ASCII\nCHARMAP\n{symbols}END CHARMAP\n")
+    # It exits with 1 over the missing categories; its users check that the locale works.
+    command = ["localedef", "-c", "-f", "./charmap", "-i", "./source", "./comma"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True)
+    monkeypatch.setenv("LOCPATH", str(tmp_path))
+    return "comma"
 
 
 class NativeFailure(Exception):

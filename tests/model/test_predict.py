@@ -4,8 +4,6 @@ import hashlib
 import json
 import math
 import random
-import shutil
-import subprocess
 
 import pytest
 from model.kit import collection, final_score, made_up, raw_score, svm_text, total
@@ -155,20 +153,8 @@ def test_options_and_overloads(probe):
         assert answer.options == [options + added for options in own]
 
 
-def test_decimal_comma_locale(probe, tmp_path, monkeypatch):
-    if not shutil.which("localedef"):
-        pytest.skip("localedef is needed to make a locale with a decimal comma")
-    (tmp_path / "source").write_text(
-        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n'
-    )
-    symbols = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
-    (tmp_path / "charmap").write_text(f"<code_set_name> ASCII\nCHARMAP\n{symbols}END CHARMAP\n")
-    # It exits with 1 over the missing categories; the probe fails if the locale does not work.
-    command = ["localedef", "-c", "-f", "./charmap", "-i", "./source", "./comma"]
-    subprocess.run(command, cwd=tmp_path, capture_output=True)
-    monkeypatch.setenv("LOCPATH", str(tmp_path))
-
+def test_decimal_comma_locale(probe, comma_locale):
     model = made_up(feature_opts_dicts=[{"a": 0.5}, {}, {}])
-    answer = probe.file(model, "locale=comma", rows=ROWS)
+    answer = probe.file(model, f"locale={comma_locale}", rows=ROWS)
     assert answer.options[0] == ["a=0.5"]
     assert answer.scores == [[raw_score(model, row)] for row in ROWS]
