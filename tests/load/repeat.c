@@ -17,6 +17,8 @@ TEST(test_runs_on_a_device_give_one_result)
         draw_clip(&clips[i], format, PATTERN_SCENE);
         expected[i] = score_workload((Workload){"cpu", 0, frames, &clips[i]});
     }
+    /* One open context spares every run the driver's start. */
+    FoveaContext *anchor = score_workload((Workload){backend, 1, 1, clips, "psnr", true});
     for (int run = 0; run < runs; run++) {
         FoveaContext *ctx =
             score_workload((Workload){backend, 1 + run % 5, frames, &clips[run % 2]});
@@ -24,6 +26,7 @@ TEST(test_runs_on_a_device_give_one_result)
         assert_same_scores(expected[run % 2], ctx);
         fovea_close(&ctx);
     }
+    fovea_close(&anchor);
     printf("%d runs of %d frames on %s\n", runs, frames, backend);
     for (int i = 0; i < COUNT(clips); i++) {
         fovea_close(&expected[i]);
