@@ -10,7 +10,11 @@ import clips
 import pytest
 
 pytestmark = pytest.mark.full
-SCRIPT = "import fovea, sys; print(fovea.score(*sys.argv[1:])['vmaf'].tolist())"
+SCRIPT = """
+import fovea, json, sys
+result = fovea.score(*sys.argv[1:])
+print(json.dumps({name: result[name].tolist() for name in result}))
+"""
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -34,9 +38,13 @@ def test_the_main_job_runs_from_an_install(root, command, pair, encode, tmp_path
         location = wheel.as_uri()
     run("pip", "install", f"fovea[cluster] @ {location}")
 
-    expected = clips.columns(clips.score(command, pair))["vmaf"]
-    assert json.loads(run("python", "-c", SCRIPT, *pair)) == expected
+    found = json.loads(run("python", "-c", SCRIPT, *pair))
     for program in "fovea", "fovea-cluster":
         run(program, "-r", pair[0], "-d", pair[1], "--precision", "max", "-o", f"{program}.json")
-        log = json.loads((tmp_path / f"{program}.json").read_text())
-        assert clips.columns(log)["vmaf"] == expected
+        assert clips.columns(json.loads((tmp_path / f"{program}.json").read_text())) == found
+
+    # A clone may embed the stand-in where the checkout has found the official models.
+    expected = clips.columns(clips.score(command, pair))
+    if clips.has_official_models(tmp_path / "venv/bin/fovea") != clips.has_official_models(command):
+        del found["vmaf"], expected["vmaf"]
+    assert found == expected
