@@ -13,7 +13,7 @@ unsigned fv_cpu_flags(unsigned mask)
     unsigned flags = 0;
 #if ARCH_X86_64
 #define HAS(feature) __builtin_cpu_supports(feature)
-    if (!(mask & MASK_UP_TO_AVX2) && HAS("avx2") && HAS("bmi") && HAS("bmi2"))
+    if (!(mask & MASK_UP_TO_AVX2) && HAS("avx2") && HAS("bmi") && HAS("bmi2") && HAS("fma"))
         flags |= CPU_AVX2;
     if (flags && !(mask & MASK_UP_TO_AVX512) && HAS("avx512f") && HAS("avx512cd") &&
         HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512vnni") &&

@@ -5,7 +5,7 @@
 #include "config.h"
 
 enum {
-    CPU_AVX2 = 1 << 0,   /* with BMI2 and LZCNT; never FMA, which would change roundings */
+    CPU_AVX2 = 1 << 0,   /* with BMI2, LZCNT and FMA, which the compiler may not use unasked */
     CPU_AVX512 = 1 << 1, /* the Ice Lake set: F, CD, BW, DQ, VL, VNNI, VBMI, VBMI2, VPOPCNTDQ */
     CPU_NEON = 1 << 2,
 };

@@ -161,18 +161,19 @@ TEST(test_log_table)
     assert_int_equal(~crc, 0x42ad4d4f);
 }
 
-TEST(test_log_cubics_equal_the_table)
+TEST(test_log_series_equals_the_table)
 {
     static VifLog log;
     fv_vif_init_log(&log);
-    enum { PER_SEGMENT = 32768 / VIF_LOG_SEGMENTS };
     for (int mantissa = 0; mantissa < 32768; mantissa++) {
-        const int segment = mantissa / PER_SEGMENT;
-        const float t = (float)(mantissa % PER_SEGMENT << 8);
-        const float slope =
-            fmaf(fmaf(log.cubic[3][segment], t, log.cubic[2][segment]), t, log.cubic[1][segment]);
-        const double exact = (double)slope * t + log.cubic[0][segment];
-        assert_int_equal(15 * VIF_LOG_ONE + VIF_LOG_ONE / 2 + (int)floor(exact),
+        const float offset = (float)(32768 + mantissa) / 32768 - VIF_LOG_CENTRE;
+        float slope = 0;
+        for (int k = VIF_LOG_DEGREE - 1; k >= 0; k--)
+            slope = fmaf(slope, offset, vif_log_series[k]);
+        /* A tie would round by the parity of the sum that it is added to. */
+        const double exact = (double)slope * offset;
+        assert_true(exact - floor(exact) != 0.5);
+        assert_int_equal(15 * VIF_LOG_ONE + VIF_LOG_AT_CENTRE + lround(exact),
                          vif_log2(log.steps, 32768 + mantissa));
     }
 }
@@ -325,7 +326,7 @@ TEST(test_runs_cover_a_tile_once)
 TEST_MAIN(cmocka_unit_test(test_libvmaf_scores),
           cmocka_unit_test(test_variants_score_as_they_do_alone),
           cmocka_unit_test(test_scattered_texture), cmocka_unit_test(test_log_table),
-          cmocka_unit_test(test_log_cubics_equal_the_table),
+          cmocka_unit_test(test_log_series_equals_the_table),
           cmocka_unit_test(test_channel_on_random_pixels),
           cmocka_unit_test(test_channel_where_roundings_decide), cmocka_unit_test(test_gain_limits),
           cmocka_unit_test(test_launches_read_inside_their_planes),

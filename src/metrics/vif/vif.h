@@ -10,7 +10,6 @@ enum {
     VIF_WINDOW_ROWS = VIF_BAND_ROWS + 2 * VIF_MAX_RADIUS,
     VIF_ROW_SLACK = 16,          /* samples that may be written past the end of a halved row */
     VIF_SIMD_SCRATCH = 48 << 10, /* bytes */
-    VIF_LOG_SEGMENTS = 32,
 };
 
 /* Added to the variance that divides the covariance. */
@@ -18,11 +17,17 @@ enum {
 
 typedef struct VifLog {
     uint16_t steps[VIF_LOG_ENTRIES + 1]; /* for vif_log2(); one spare, for 32-bit gathers */
-    /* The same fractions without a gather, less VIF_LOG_ONE / 2: the floor of a cubic on each
-     * segment of the mantissa. Its argument is the offset from the segment's start, in last places
-     * of a float, and it is evaluated with fused multiply-adds, the last of which rounds down. */
-    float cubic[4][VIF_LOG_SEGMENTS];
 } VifLog;
+
+/* The same fractions without a table. For a mantissa m in [1, 2) and u = m - VIF_LOG_CENTRE, they
+ * are VIF_LOG_AT_CENTRE + round(u * series(u)), by Horner's rule in fused multiply-adds. A linear
+ * program placed the coefficients so that all 32768 round as in the table; a test tries each. */
+enum { VIF_LOG_DEGREE = 8, VIF_LOG_AT_CENTRE = 1153 };
+#define VIF_LOG_CENTRE 0x1.7a3202p+0f
+static const float vif_log_series[VIF_LOG_DEGREE] = {
+    0x1.f3ff9ap+10f, -0x1.527270p+9f, 0x1.3172bep+8f, -0x1.36497ep+7f,
+    0x1.4e59a2p+6f,  -0x1.754798p+5f, 0x1.fabe12p+4f, -0x1.37cbe8p+4f,
+};
 
 typedef struct VifState {
     VifLog log;

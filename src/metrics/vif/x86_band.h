@@ -34,7 +34,7 @@ ALWAYS_INLINE Vec mean_product(Vec a, Vec b)
 }
 
 /* vif_central_moment() of the product whose terms start at `left` and `right`. */
-ALWAYS_INLINE Both central_moment(const Vec *left, const Vec *right, const Vec *mean_a,
+ALWAYS_INLINE Both central_moment(const Term *left, const Term *right, const Vec *mean_a,
                                   const Vec *mean_b, const Taps *taps)
 {
     Both sum[2];
@@ -61,8 +61,10 @@ ALWAYS_INLINE void find_variances(Scratch *s, Columns *left, const Columns *righ
         for (int side = REF; side <= DIS; side++) {
             const int term = side == REF ? REF_REF : DIS_DIS;
             const Vec *mean = s->pairs[y][side];
-            Vec *place = &left->term[y][term];
-            store_both(place, central_moment(place, &right->term[y][term], mean, mean, &taps));
+            Term *place = &left->term[y][term];
+            const Both variance = central_moment(place, &right->term[y][term], mean, mean, &taps);
+            place[0].own = variance.even;
+            place[1].own = variance.odd;
         }
     }
 }
@@ -80,9 +82,9 @@ ALWAYS_INLINE uint32_t classify(Scratch *s, const Columns *block, int rows, int 
         Vec variance[2];
         UNROLL
         for (int odd = 0; odd < 2; odd++) {
-            textured[odd] = greater(block->term[y][REF_REF + odd], noise) & inside[odd];
+            textured[odd] = greater(block->term[y][REF_REF + odd].own, noise) & inside[odd];
             variance[odd] = keep(inside[odd] ^ textured[odd],
-                                 V(max_epi32)(block->term[y][DIS_DIS + odd], zero));
+                                 V(max_epi32)(block->term[y][DIS_DIS + odd].own, zero));
             s->textured[y][odd] = textured[odd];
         }
         *flat = v_add_widening(*flat, V(add_epi32)(variance[0], variance[1]));
@@ -99,14 +101,14 @@ ALWAYS_INLINE void queue_textured(Scratch *s, const Columns *left, const Columns
     int queued = s->queue.length, textured = 0;
     for (; rows; rows &= rows - 1) {
         const int y = __builtin_ctz(rows);
-        const Vec *row = left->term[y];
+        const Term *row = left->term[y];
         const Both covariance = central_moment(&row[REF_DIS], &right->term[y][REF_DIS],
                                                s->pairs[y][REF], s->pairs[y][DIS], &taps);
         UNROLL
         for (int odd = 0; odd < 2; odd++) {
             const Mask mask = s->textured[y][odd];
-            queued = enqueue(&s->queue, queued, mask, row[REF_REF + odd], row[DIS_DIS + odd],
-                             odd ? covariance.odd : covariance.even);
+            queued = enqueue(&s->queue, queued, mask, row[REF_REF + odd].own,
+                             row[DIS_DIS + odd].own, odd ? covariance.odd : covariance.even);
             textured += mask_count(mask);
         }
     }
@@ -153,9 +155,9 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
         right->x = x + LANES16 - VIF_RADIUS(scale);
         right->parts = 0;
         if (textured_rows)
-            filter_block(right, s->pairs, band, VARIANCES | COVARIANCE, scale, wide);
+            filter_block(right, left, s->pairs, band, VARIANCES | COVARIANCE, scale, wide);
         else
-            filter_block(right, s->pairs, band, VARIANCES, scale, wide);
+            filter_block(right, left, s->pairs, band, VARIANCES, scale, wide);
         if (x < 0)
             continue;
         if (scale + 1 < VIF_SCALES)
@@ -169,11 +171,13 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
             continue;
         for (int i = 0; i < 2; i++)
             if (!(s->columns[i].parts & COVARIANCE))
-                filter_block(&s->columns[i], s->pairs, band, COVARIANCE, scale, wide);
+                filter_block(&s->columns[i], &s->columns[!i], s->pairs, band, COVARIANCE, scale,
+                             wide);
         queue_textured(s, left, right, textured_rows, scale);
         if (s->queue.length >= QUEUE_BATCH)
             drain(state, &s->queue, sums);
     }
+    pad_queue(&s->queue);
     drain(state, &s->queue, sums);
     sums->flat_variance += v_sum64(flat);
     sums->textured += s->queue.textured;

@@ -2,7 +2,8 @@
  *
  * Both passes are the same operation. Neighbours are paired in 32-bit lanes, and each vector
  * of pairs is multiplied by two pairs of taps, one for the even outputs and one for the odd. All
- * terms are 16 bits wide, less 32768 to make them signed; 32-bit values go as two terms. */
+ * terms are 16 bits wide, less 32768 to make them signed (but for 8-bit samples); 32-bit values go
+ * as two terms. */
 #ifndef FV_METRICS_VIF_X86_FILTER_H
 #define FV_METRICS_VIF_X86_FILTER_H
 
@@ -19,8 +20,8 @@ enum { VARIANCES = 1, COVARIANCE = 2 };
 
 /* A block after the vertical pass. */
 typedef struct Columns {
-    Vec term[VIF_BAND_ROWS][TERMS];
-    Vec halved[VIF_BAND_ROWS / 2][2];
+    Term term[VIF_BAND_ROWS][TERMS];
+    Term halved[VIF_BAND_ROWS / 2][2];
     int x;     /* of the first column */
     int parts; /* that have been filtered */
 } Columns;
@@ -117,8 +118,8 @@ ALWAYS_INLINE void store_terms(Vec (*term)[2], const Vec ref[2], const Vec dis[2
         const Vec r = lanes ? V(unpackhi_epi16)(ref[0], ref[1]) : V(unpacklo_epi16)(ref[0], ref[1]);
         const Vec d = lanes ? V(unpackhi_epi16)(dis[0], dis[1]) : V(unpacklo_epi16)(dis[0], dis[1]);
         if (parts & VARIANCES) {
-            term[REF][lanes] = make_signed(r);
-            term[DIS][lanes] = make_signed(d);
+            term[REF][lanes] = wide ? make_signed(r) : r;
+            term[DIS][lanes] = wide ? make_signed(d) : d;
             store_product(&term[REF_REF], lanes, r, r, wide);
             store_product(&term[DIS_DIS], lanes, d, d, wide);
         }
@@ -204,23 +205,25 @@ ALWAYS_INLINE void filter_down(Both sum[2], RowPair *pairs, int term, uint32_t s
         sum[lanes] = (Both){end_sum(sum[lanes].even, window), end_sum(sum[lanes].odd, window)};
 }
 
-/* Splits both sets of lanes of a row of 32-bit values into terms, in column order. */
-ALWAYS_INLINE void store_split(Vec *term, Vec low, Vec high)
+/* Splits both sets of lanes of a row of 32-bit values into terms, in column order. The
+ * high halves are signed already. */
+ALWAYS_INLINE void store_split(Term *term, Term *before, Vec low, Vec high)
 {
     const Vec order =
         v_repeat128(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
     low = V(shuffle_epi8)(low, order);
     high = V(shuffle_epi8)(high, order);
-    term[0] = make_signed(V(unpacklo_epi64)(low, high));
-    term[1] = make_signed(V(unpackhi_epi64)(low, high));
+    store_term(&term[0], &before[0], make_signed(V(unpacklo_epi64)(low, high)));
+    store_term(&term[1], &before[1], V(unpackhi_epi64)(low, high));
 }
 
 /* Means are rounded to 16 bits. Starting 32768 lower leaves them signed, ready to pack. */
-ALWAYS_INLINE Both mean_down(RowPair *pairs, int term, int depth, const Taps *taps)
+ALWAYS_INLINE Both mean_down(RowPair *pairs, int term, int depth, const Taps *taps, bool wide)
 {
     const Vec shift = v_set32(depth);
     Both sum[2];
-    filter_down(sum, pairs, term, BIAS + (1u << (depth - 1)) - (32768u << depth), taps);
+    filter_down(sum, pairs, term, (wide ? BIAS : 0) + (1u << (depth - 1)) - (32768u << depth),
+                taps);
     return (Both){
         V(packs_epi32)(V(srav_epi32)(sum[0].even, shift), V(srav_epi32)(sum[1].even, shift)),
         V(packs_epi32)(V(srav_epi32)(sum[0].odd, shift), V(srav_epi32)(sum[1].odd, shift)),
@@ -235,28 +238,28 @@ ALWAYS_INLINE Vec join(Vec low, Vec high, int bits, int scale)
     return V(add_epi32)(V(sllv_epi32)(high, v_set32(16 - bits)), V(srlv_epi32)(low, v_set32(bits)));
 }
 
-/* Second moments are rounded to 32 bits. */
-ALWAYS_INLINE void moment_down(Vec (*rows)[TERMS], RowPair *pairs, int term, int depth,
-                               const Taps *taps, bool wide)
+/* Second moments are rounded to 32 bits, and left 2^31 too low. */
+ALWAYS_INLINE void moment_down(Term (*rows)[TERMS], Term (*before)[TERMS], RowPair *pairs, int term,
+                               int depth, const Taps *taps, bool wide)
 {
     const int bits = 2 * depth - 16, scale = taps->scale;
     Both sum[2], high[2];
-    filter_down(sum, pairs, term, BIAS + (1u << bits >> 1), taps);
+    filter_down(sum, pairs, term, wide ? BIAS + (1u << bits >> 1) : 0, taps);
     if (wide) {
-        filter_down(high, pairs, term + 1, BIAS, taps);
+        filter_down(high, pairs, term + 1, BIAS - (32768u << bits), taps);
         UNROLL
         for (int lanes = 0; lanes < 2; lanes++) {
             sum[lanes].even = join(sum[lanes].even, high[lanes].even, bits, scale);
             sum[lanes].odd = join(sum[lanes].odd, high[lanes].odd, bits, scale);
         }
     }
-    store_split(&rows[0][term], sum[0].even, sum[1].even);
-    store_split(&rows[1][term], sum[0].odd, sum[1].odd);
+    store_split(&rows[0][term], &before[0][term], sum[0].even, sum[1].even);
+    store_split(&rows[1][term], &before[1][term], sum[0].odd, sum[1].odd);
 }
 
 /* The vertical pass over the block at to->x. */
-ALWAYS_INLINE void filter_block(Columns *to, RowPair *pairs, const VifBand *band, int parts,
-                                int scale, bool wide)
+ALWAYS_INLINE void filter_block(Columns *to, Columns *before, RowPair *pairs, const VifBand *band,
+                                int parts, int scale, bool wide)
 {
     const int depth = scale ? 16 : wide ? band->depth : 8, rows = band->rows;
     const int x = to->x, count = (rows + 1) / 2 + VIF_RADIUS(scale);
@@ -278,26 +281,28 @@ ALWAYS_INLINE void filter_block(Columns *to, RowPair *pairs, const VifBand *band
             load_pair(pairs, band, loaded++, x, parts, wide);
         if (parts & VARIANCES) {
             for (int term = REF; term <= DIS; term++) {
-                const Both mean = mean_down(&pairs[y / 2], term, depth, &taps);
-                to->term[y][term] = mean.even;
-                to->term[y + 1][term] = mean.odd;
+                const Both mean = mean_down(&pairs[y / 2], term, depth, &taps, wide);
+                store_term(&to->term[y][term], &before->term[y][term], mean.even);
+                store_term(&to->term[y + 1][term], &before->term[y + 1][term], mean.odd);
             }
             for (int term = REF_REF; term <= DIS_DIS; term += 2)
-                moment_down(&to->term[y], &pairs[y / 2], term, depth, &taps, wide);
+                moment_down(&to->term[y], &before->term[y], &pairs[y / 2], term, depth, &taps,
+                            wide);
         }
         if (parts & COVARIANCE)
-            moment_down(&to->term[y], &pairs[y / 2], REF_DIS, depth, &taps, wide);
+            moment_down(&to->term[y], &before->term[y], &pairs[y / 2], REF_DIS, depth, &taps, wide);
     }
     if (scale + 1 == VIF_SCALES || !(parts & VARIANCES))
         return;
     load_taps(&taps, scale, scale + 1);
     for (int y = 0; y < rows / 2; y++)
         for (int term = REF; term <= DIS; term++)
-            to->halved[y][term] = mean_down(&pairs[y], term, depth, &taps).even;
+            store_term(&to->halved[y][term], &before->halved[y][term],
+                       mean_down(&pairs[y], term, depth, &taps, wide).even);
 }
 
 /* Filters two terms across, the first starting from `start`. */
-ALWAYS_INLINE void filter_across(Both sum[2], const Vec *left, const Vec *right, uint32_t start0,
+ALWAYS_INLINE void filter_across(Both sum[2], const Term *left, const Term *right, uint32_t start0,
                                  uint32_t start1, const Taps *taps)
 {
     const int radius = VIF_RADIUS(taps->scale), window = taps->window;
@@ -307,7 +312,7 @@ ALWAYS_INLINE void filter_across(Both sum[2], const Vec *left, const Vec *right,
     for (int j = 0; j <= radius; j++) {
         UNROLL
         for (int i = 0; i < 2; i++) {
-            const Vec pair = slide(left[i], right[i], j);
+            const Vec pair = slide(&left[i], &right[i], j);
             add_pair(&sum[i], pair, taps, j);
         }
     }

@@ -33,37 +33,47 @@ ALWAYS_INLINE Vec hoisted(uint32_t value)
     return v;
 }
 
-/* 32-bit lanes n and up of the concatenation of two vectors, for n <= 8. */
-ALWAYS_INLINE Vec slide(Vec left, Vec right, int n)
-{
-    /* clang-format off */
-#if VEC_BYTES == 64
-    switch (n) {
-    case 0: return left;
-    case 1: return _mm512_alignr_epi32(right, left, 1);
-    case 2: return _mm512_alignr_epi32(right, left, 2);
-    case 3: return _mm512_alignr_epi32(right, left, 3);
-    case 4: return _mm512_alignr_epi32(right, left, 4);
-    case 5: return _mm512_alignr_epi32(right, left, 5);
-    case 6: return _mm512_alignr_epi32(right, left, 6);
-    case 7: return _mm512_alignr_epi32(right, left, 7);
-    default: return _mm512_alignr_epi32(right, left, 8);
-    }
-#else
-    const Vec middle = _mm256_permute2x128_si256(left, right, 0x21);
-    switch (n) {
-    case 0: return left;
-    case 1: return _mm256_alignr_epi8(middle, left, 4);
-    case 2: return _mm256_alignr_epi8(middle, left, 8);
-    case 3: return _mm256_alignr_epi8(middle, left, 12);
-    case 4: return middle;
-    case 5: return _mm256_alignr_epi8(right, middle, 4);
-    case 6: return _mm256_alignr_epi8(right, middle, 8);
-    case 7: return _mm256_alignr_epi8(right, middle, 12);
-    default: return right;
-    }
+/* A row of a block. Shuffles across 128 bits are dear in AVX2, so there the row of the next block
+ * is kept beside it, in the same cache line, and a load does the sliding. */
+typedef struct Term {
+    _Alignas(CACHE_LINE) Vec own;
+#if VEC_BYTES == 32
+    Vec next;
 #endif
+} Term;
+
+/* `before` is the same term of the block to the left. */
+ALWAYS_INLINE void store_term(Term *term, Term *before, Vec v)
+{
+    term->own = v;
+#if VEC_BYTES == 32
+    before->next = v;
+#else
+    (void)before;
+#endif
+}
+
+/* 32-bit lanes n and up of the concatenation of two terms, for n <= 8. */
+ALWAYS_INLINE Vec slide(const Term *left, const Term *right, int n)
+{
+#if VEC_BYTES == 64
+    /* clang-format off */
+    switch (n) {
+    case 0: return left->own;
+    case 1: return _mm512_alignr_epi32(right->own, left->own, 1);
+    case 2: return _mm512_alignr_epi32(right->own, left->own, 2);
+    case 3: return _mm512_alignr_epi32(right->own, left->own, 3);
+    case 4: return _mm512_alignr_epi32(right->own, left->own, 4);
+    case 5: return _mm512_alignr_epi32(right->own, left->own, 5);
+    case 6: return _mm512_alignr_epi32(right->own, left->own, 6);
+    case 7: return _mm512_alignr_epi32(right->own, left->own, 7);
+    default: return _mm512_alignr_epi32(right->own, left->own, 8);
+    }
     /* clang-format on */
+#else
+    (void)right;
+    return in_register(v_load((const int32_t *)left + n));
+#endif
 }
 
 #if VEC_BYTES == 64
@@ -95,12 +105,6 @@ ALWAYS_INLINE Vec v_repeat128(__m128i v)
     return _mm512_broadcast_i32x4(v);
 }
 
-/* For sums whose last place is 1. */
-ALWAYS_INLINE VecD add_rounding_down(VecD v, VecD whole)
-{
-    return _mm512_add_round_pd(v, whole, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
-}
-
 #else
 
 typedef Vec Mask;
@@ -128,12 +132,6 @@ ALWAYS_INLINE Vec v_lane_numbers(void)
 ALWAYS_INLINE Vec v_repeat128(__m128i v)
 {
     return _mm256_broadcastsi128_si256(v);
-}
-
-/* For sums whose last place is 1. */
-ALWAYS_INLINE VecD add_rounding_down(VecD v, VecD whole)
-{
-    return _mm256_add_pd(_mm256_floor_pd(v), whole);
 }
 
 #endif
