@@ -37,7 +37,7 @@ typedef struct Eight {
     uint32x4_t half[2];
 } Eight;
 
-/* The taps from the centre outwards. Multiplying by a lane keeps them in two registers. */
+/* The taps from the centre outwards. */
 typedef struct Taps {
     uint16x8_t lanes[2];
 } Taps;
@@ -48,7 +48,7 @@ ALWAYS_INLINE Taps load_taps(int window)
     UNROLL
     for (int k = 0; k <= VIF_MAX_RADIUS; k++)
         taps.lanes[k / LANES16][k % LANES16] = (uint16_t)vif_tap(window, k);
-    /* Knowing the values, gcc would give each a register of its own. */
+    /* Knowing the values, gcc would set them up again inside the loops. */
     __asm__("" : "+w"(taps.lanes[0]), "+w"(taps.lanes[1]));
     return taps;
 }
