@@ -117,28 +117,11 @@ static FoveaStatus check(const void *values, FoveaError *error)
     return FOVEA_OK;
 }
 
-/* No option touches the wavelet, the alignment or the reference's sums. */
-static bool can_share(const void *a, const void *b)
-{
-    (void)a;
-    (void)b;
-    return true;
-}
-
 static void init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
 {
     fv_adm_dsp_scalar(dsp, format->depth);
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_adm_dsp_avx2(dsp, format->depth);
-    if (cpu_flags & CPU_AVX512)
-        fv_adm_dsp_avx512(dsp, format->depth);
-#elif ARCH_AARCH64
-    if (cpu_flags & CPU_NEON)
-        fv_adm_dsp_neon(dsp, format->depth);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_adm_dsp, dsp, format->depth);
+    INIT_ARM(cpu_flags, fv_adm_dsp, dsp, format->depth);
 }
 
 AdmGain fv_adm_gain(double gain)
@@ -301,7 +284,7 @@ const Metric fv_metric_adm = {
     .state_size = sizeof(AdmState),
     .min_side = ADM_MIN_SIDE,
     .check = check,
-    .can_share = can_share,
+    .can_share = always_share, /* no option touches the wavelet or the reference's sums */
     .init_dsp = init_dsp,
     .init = init,
     .measure = fv_adm_measure,

@@ -19,17 +19,8 @@ void fv_ansnr_init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
 {
     (void)format;
     *(AnsnrDsp *)dsp = (AnsnrDsp){weigh_columns, add_squares};
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_ansnr_init_avx2(dsp);
-    if (cpu_flags & CPU_AVX512)
-        fv_ansnr_init_avx512(dsp);
-#elif ARCH_AARCH64
-    if (cpu_flags & CPU_NEON)
-        fv_ansnr_init_neon(dsp);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_ansnr_init, dsp);
+    INIT_ARM(cpu_flags, fv_ansnr_init, dsp);
 }
 
 /* A row of weighted columns has a cache line in front. */

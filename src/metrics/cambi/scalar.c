@@ -141,15 +141,6 @@ void fv_cambi_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_flag
         .contrasts = contrasts,
         .sum_from = sum_from,
     };
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_cambi_init_avx2(dsp, format->depth);
-    if (cpu_flags & CPU_AVX512)
-        fv_cambi_init_avx512(dsp, format->depth);
-#elif ARCH_AARCH64
-    if (cpu_flags & CPU_NEON)
-        fv_cambi_init_neon(dsp, format->depth);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_cambi_init, dsp, format->depth);
+    INIT_ARM(cpu_flags, fv_cambi_init, dsp, format->depth);
 }

@@ -35,12 +35,5 @@ void fv_resample_c(const float *line, const int32_t *index, const float *weight,
 void fv_filter_init_dsp(FilterDsp *dsp, unsigned cpu_flags)
 {
     *dsp = (FilterDsp){fv_convert_c, fv_blur_columns_c, fv_blur_row_c, fv_resample_c};
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_filter_init_avx2(dsp);
-    if (cpu_flags & CPU_AVX512)
-        fv_filter_init_avx512(dsp);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_filter_init, dsp);
 }

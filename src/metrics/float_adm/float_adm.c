@@ -119,14 +119,6 @@ static float band_weight(const FadmOptions *o, int scale, bool diagonal)
     }
 }
 
-/* No option touches the wavelet. */
-static bool can_share(const void *a, const void *b)
-{
-    (void)a;
-    (void)b;
-    return true;
-}
-
 static FoveaStatus init(Pass *pass, FoveaError *error)
 {
     (void)error;
@@ -244,7 +236,7 @@ const Metric fv_metric_float_adm = {
     .dsp_size = sizeof(FadmDsp),
     .state_size = sizeof(FadmState),
     .min_side = ADM_MIN_SIDE,
-    .can_share = can_share,
+    .can_share = always_share, /* no option touches the wavelet */
     .init_dsp = fv_fadm_init_dsp,
     .init = init,
     .measure = fv_fadm_measure,

@@ -16,12 +16,7 @@ void fv_float_motion_init_dsp(void *table, const FoveaFormat *format, unsigned c
     FloatMotionDsp *dsp = table;
     fv_filter_init_dsp(&dsp->filter, cpu_flags);
     dsp->sum_magnitudes = sum_magnitudes;
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_float_motion_init_avx2(dsp);
-    if (cpu_flags & CPU_AVX512)
-        fv_float_motion_init_avx512(dsp);
-#endif
+    INIT_X86(cpu_flags, fv_float_motion_init, dsp);
 }
 
 /* An odd number of cache lines spreads a column over all cache sets. */

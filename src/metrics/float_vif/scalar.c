@@ -69,12 +69,7 @@ void fv_float_vif_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_
     FloatVifDsp *dsp = table;
     fv_filter_init_dsp(&dsp->filter, cpu_flags);
     dsp->sum_rows = sum_rows;
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_float_vif_init_avx2(dsp);
-    if (cpu_flags & CPU_AVX512)
-        fv_float_vif_init_avx512(dsp);
-#endif
+    INIT_X86(cpu_flags, fv_float_vif_init, dsp);
 }
 
 typedef struct Workspace {

@@ -14,17 +14,8 @@ void fv_motion_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_fla
 {
     MotionDsp *dsp = table;
     dsp->row_sad = format->depth > 8 ? row_sad_16bit : row_sad_8bit;
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_motion_init_avx2(dsp, format->depth);
-    if (cpu_flags & CPU_AVX512)
-        fv_motion_init_avx512(dsp, format->depth);
-#elif ARCH_AARCH64
-    if (cpu_flags & CPU_NEON)
-        fv_motion_init_neon(dsp, format->depth);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_motion_init, dsp, format->depth);
+    INIT_ARM(cpu_flags, fv_motion_init, dsp, format->depth);
 }
 
 void fv_motion_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals)

@@ -15,17 +15,8 @@ void fv_psnr_init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
 {
     (void)format;
     *(PsnrDsp *)dsp = (PsnrDsp){squared_error, moments};
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_psnr_init_avx2(dsp);
-    if (cpu_flags & CPU_AVX512)
-        fv_psnr_init_avx512(dsp);
-#elif ARCH_AARCH64
-    if (cpu_flags & CPU_NEON)
-        fv_psnr_init_neon(dsp);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_psnr_init, dsp);
+    INIT_ARM(cpu_flags, fv_psnr_init, dsp);
 }
 
 void fv_psnr_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals)

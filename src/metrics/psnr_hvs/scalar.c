@@ -72,14 +72,7 @@ void fv_hvs_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_flags)
 {
     HvsDsp *dsp = table;
     dsp->weigh_run = format->depth > 8 ? weigh_run_16bit : weigh_run_8bit;
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_hvs_init_avx2(dsp, format->depth);
-    if (cpu_flags & CPU_AVX512)
-        fv_hvs_init_avx512(dsp, format->depth);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_hvs_init, dsp, format->depth);
 }
 
 static float add_run(const HvsDsp *dsp, const HvsRun *run, HvsTerms *terms, float sum)

@@ -30,10 +30,5 @@ void fv_speed_init_dsp(void *table, const FoveaFormat *format, unsigned cpu_flag
     fv_filter_init_dsp(&dsp->filter, cpu_flags);
     dsp->add_products = add_products;
     dsp->multiply = multiply;
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_speed_init_avx2(dsp);
-    if (cpu_flags & CPU_AVX512)
-        fv_speed_init_avx512(dsp);
-#endif
+    INIT_X86(cpu_flags, fv_speed_init, dsp);
 }

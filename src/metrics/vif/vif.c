@@ -167,27 +167,11 @@ static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const v
     return FOVEA_OK;
 }
 
-static bool can_share(const void *a, const void *b)
-{
-    (void)a;
-    (void)b;
-    return true;
-}
-
 static void init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
 {
     fv_vif_init_scalar(dsp, format->depth);
-#if ARCH_X86_64
-    if (cpu_flags & CPU_AVX2)
-        fv_vif_init_avx2(dsp, format->depth);
-    if (cpu_flags & CPU_AVX512)
-        fv_vif_init_avx512(dsp, format->depth);
-#elif ARCH_AARCH64
-    if (cpu_flags & CPU_NEON)
-        fv_vif_init_neon(dsp, format->depth);
-#else
-    (void)cpu_flags;
-#endif
+    INIT_X86(cpu_flags, fv_vif_init, dsp, format->depth);
+    INIT_ARM(cpu_flags, fv_vif_init, dsp, format->depth);
 }
 
 static FoveaStatus init(Pass *pass, FoveaError *error)
@@ -221,7 +205,7 @@ const Metric fv_metric_vif = {
     .state_size = sizeof(VifState),
     .min_side = 1 << (VIF_SCALES - 1),
     .device_min_side = VIF_DEVICE_MIN_SIDE,
-    .can_share = can_share,
+    .can_share = always_share,
     .init_dsp = init_dsp,
     .init = init,
     .measure = measure,
