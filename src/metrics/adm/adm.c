@@ -7,71 +7,44 @@
 #include <math.h>
 
 #include "metrics/adm/csf.h"
-
-STATIC_ASSERT((int)ADM_MAX_VARIANTS == (int)MAX_VARIANTS, "a scale holds every variant");
+#include "metrics/adm/options.h"
 
 enum { CSF_WATSON, CSF_BARTEN, CSF_FIRST_BLEND };
 enum { DEFAULT_VIEWING = 3 * 1080 }; /* distance times display height */
 
 static const Option options[] = {
-    {OPTION(AdmOptions, "adm_csf_diag_scale", csf_diag_scale), .suffix = "scfd", .initial = 1,
-     .max = 50, .help = "factor on the diagonal band's weight in CSF mode 1"},
+    ADM_OPTION_DIAGONAL,
     {OPTION(AdmOptions, "adm_csf_mode", csf_mode), .suffix = "csf", .max = 3,
-     .help = "contrast sensitivity: 0 Watson, 1 Barten, 2 and 3 tabulated blends"},
-    {OPTION(AdmOptions, "adm_csf_scale", csf_scale), .suffix = "scf", .initial = 1, .max = 50,
-     .help = "factor on the horizontal and vertical bands' weight in CSF mode 1"},
-    {OPTION(AdmOptions, "adm_dlm_weight", dlm_weight), .suffix = "dlmw", .initial = 0.5, .max = 1,
-     .help = "share of adm2 in adm3"},
-    {OPTION(AdmOptions, "adm_enhn_gain_limit", gain_limit), .suffix = "egl", .initial = 100,
-     .min = 1, .max = 100, .help = "most that added contrast is rewarded; 1 for not at all"},
-    {OPTION(AdmOptions, "adm_min_val", min_val), .suffix = "min", .max = 1,
-     .help = "lower bound of adm3"},
-    {OPTION(AdmOptions, "adm_noise_weight", noise_weight), .suffix = "nw", .initial = 0.03125,
-     .max = 1500, .help = "noise floor, which steadies the ratio on flat pictures"},
-    {OPTION(AdmOptions, "adm_norm_view_dist", view_distance), .suffix = "nvd", .initial = 3,
-     .min = 0.75, .max = 24, .help = "viewing distance in display heights"},
+     .help = "Contrast sensitivity: 0 Watson, 1 Barten, 2 and 3 tabulated blends"},
+    ADM_OPTIONS_WEIGHTS,
+    ADM_OPTIONS_FLOORS_AND_DISTANCE,
     {OPTION(AdmOptions, "adm_ref_display_height", display_height), .suffix = "rdh", .initial = 1080,
-     .min = 1, .max = 4320, .help = "display height in pixels"},
+     .min = 1, .max = 4320, .help = "Display height in pixels"},
     {OPTION(AdmOptions, "adm_skip_aim", skip_aim),
-     .help = "take aim as 0, which also changes adm3"},
-    {OPTION(AdmOptions, "adm_skip_scale0", skip_scale0), .suffix = "ssz",
-     .help = "leave out the finest scale"},
-    {OPTION(AdmOptions, "debug", debug), .adds_outputs = true,
-     .help = "also give numerators and denominators"},
+     .help = "Take aim as 0, which also changes adm3"},
+    ADM_OPTIONS_SKIP_AND_DEBUG,
     {0},
 };
 
-enum {
-    OUT_ADM2,
-    OUT_AIM,
-    OUT_ADM3,
-    OUT_SCALE0,
-    OUT_ADM = OUT_SCALE0 + ADM_SCALES,
-    OUT_NUM,
-    OUT_DEN,
-    OUT_NUM_SCALE0,
-    OUT_DEN_SCALE0,
-};
-
 static const Output outputs[] = {
-    {"integer_adm2", "VMAF_integer_feature_adm2_score", .help = "detail kept; 1 is all of it"},
-    {"integer_aim", "VMAF_integer_feature_aim_score", .help = "impairment added; 0 is none"},
-    {"integer_adm3", "VMAF_integer_feature_adm3_score", .help = "blend of adm2 and 1 - aim"},
-    {"integer_adm_scale0", .help = "detail kept at scale 0, the finest"},
-    {"integer_adm_scale1", .help = "detail kept at scale 1"},
-    {"integer_adm_scale2", .help = "detail kept at scale 2"},
-    {"integer_adm_scale3", .help = "detail kept at scale 3"},
-    {"integer_adm", .needs = "debug", .help = "the same as adm2"},
-    {"integer_adm_num", .needs = "debug", .help = "numerator of adm2"},
-    {"integer_adm_den", .needs = "debug", .help = "denominator of adm2"},
-    {"integer_adm_num_scale0", .needs = "debug", .help = "numerator at scale 0"},
-    {"integer_adm_den_scale0", .needs = "debug", .help = "denominator at scale 0"},
-    {"integer_adm_num_scale1", .needs = "debug", .help = "numerator at scale 1"},
-    {"integer_adm_den_scale1", .needs = "debug", .help = "denominator at scale 1"},
-    {"integer_adm_num_scale2", .needs = "debug", .help = "numerator at scale 2"},
-    {"integer_adm_den_scale2", .needs = "debug", .help = "denominator at scale 2"},
-    {"integer_adm_num_scale3", .needs = "debug", .help = "numerator at scale 3"},
-    {"integer_adm_den_scale3", .needs = "debug", .help = "denominator at scale 3"},
+    {"integer_adm2", "VMAF_integer_feature_adm2_score", .help = "Detail kept; 1 is all of it"},
+    {"integer_aim", "VMAF_integer_feature_aim_score", .help = "Impairment added; 0 is none"},
+    {"integer_adm3", "VMAF_integer_feature_adm3_score", .help = "Blend of adm2 and 1 - aim"},
+    {"integer_adm_scale0", .help = "Detail kept at scale 0, the finest"},
+    {"integer_adm_scale1", .help = "Detail kept at scale 1"},
+    {"integer_adm_scale2", .help = "Detail kept at scale 2"},
+    {"integer_adm_scale3", .help = "Detail kept at scale 3"},
+    {"integer_adm", .needs = "debug", .help = "The same as adm2"},
+    {"integer_adm_num", .needs = "debug", .help = "Numerator of adm2"},
+    {"integer_adm_den", .needs = "debug", .help = "Denominator of adm2"},
+    {"integer_adm_num_scale0", .needs = "debug", .help = "Numerator at scale 0"},
+    {"integer_adm_den_scale0", .needs = "debug", .help = "Denominator at scale 0"},
+    {"integer_adm_num_scale1", .needs = "debug", .help = "Numerator at scale 1"},
+    {"integer_adm_den_scale1", .needs = "debug", .help = "Denominator at scale 1"},
+    {"integer_adm_num_scale2", .needs = "debug", .help = "Numerator at scale 2"},
+    {"integer_adm_den_scale2", .needs = "debug", .help = "Denominator at scale 2"},
+    {"integer_adm_num_scale3", .needs = "debug", .help = "Numerator at scale 3"},
+    {"integer_adm_den_scale3", .needs = "debug", .help = "Denominator at scale 3"},
     {0},
 };
 
@@ -238,22 +211,13 @@ static void finish_variant(const Pass *pass, int v, int64_t frame, const uint64_
         }
         kept += num;
         present += den;
-        sink->emit(sink, v, OUT_SCALE0 + s, frame, den == 0 ? 1 : num / den);
-        sink->emit(sink, v, OUT_NUM_SCALE0 + 2 * s, frame, num);
-        sink->emit(sink, v, OUT_DEN_SCALE0 + 2 * s, frame, den);
+        adm_emit_scale(sink, v, frame, s, num, den);
     }
 
     const double negligible = 1e-10 * (pass->format.width * pass->format.height) / (1920 * 1080);
     kept = kept < negligible ? 0 : kept;
     present = present < negligible ? 0 : present;
-    const double adm2 = present == 0 ? 1 : kept / present, aim = present == 0 ? 0 : added / present;
-    const double adm3 = adm2 * o->dlm_weight + (1 - aim) * (1 - o->dlm_weight);
-    sink->emit(sink, v, OUT_ADM2, frame, adm2);
-    sink->emit(sink, v, OUT_AIM, frame, aim);
-    sink->emit(sink, v, OUT_ADM3, frame, adm3 > o->min_val ? adm3 : o->min_val);
-    sink->emit(sink, v, OUT_ADM, frame, adm2);
-    sink->emit(sink, v, OUT_NUM, frame, kept);
-    sink->emit(sink, v, OUT_DEN, frame, present);
+    adm_emit_scores(sink, v, frame, o, kept, present, present == 0 ? 0 : added / present);
 }
 
 static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const void *totals,

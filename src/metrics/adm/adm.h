@@ -5,12 +5,6 @@
 #include "metrics/adm/tiles.h"
 #include "metrics/metric.h"
 
-typedef struct AdmOptions {
-    double csf_diag_scale, csf_scale, dlm_weight, gain_limit, min_val, noise_weight, view_distance;
-    int csf_mode, display_height;
-    bool skip_aim, skip_scale0, debug;
-} AdmOptions;
-
 /* The totals of a frame are ADM_SCALES groups of adm_sum_count() uint64_t. */
 typedef struct AdmState {
     AdmScale scale[ADM_SCALES];

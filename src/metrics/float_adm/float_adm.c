@@ -4,39 +4,25 @@
 #include <math.h>
 
 #include "metrics/adm/csf.h"
-
-STATIC_ASSERT((int)ADM_MAX_VARIANTS == (int)MAX_VARIANTS, "a scale holds every variant");
+#include "metrics/adm/options.h"
 
 enum { CSF_BARTEN = 1, CSF_MANNOS = 2 };
 
-typedef struct FadmOptions {
-    double csf_diag_scale, csf_scale, dlm_weight, gain_limit, min_val, noise_weight, view_distance;
-    double power, weight[2][ADM_SCALES]; /* the diagonal's come second; negative if not given */
-    int bypass_masking, csf_mode, display_height, skip_aim_scale;
-    bool harmonic, skip_scale0, debug;
-} FadmOptions;
-
 /* clang-format off */
 #define WEIGHT_OPTION(key, diagonal, scale, bands)                                                 \
-    {OPTION(FadmOptions, "adm_" key, weight[diagonal][scale]), .suffix = (key), .initial = -1,     \
+    {OPTION(AdmOptions, "adm_" key, weight[diagonal][scale]), .suffix = (key), .initial = -1,     \
      .min = -1, .max = 10, .help = "Weight of scale " #scale "'s " bands ", unless negative"}
 /* clang-format on */
 
 static const Option options[] = {
-    {OPTION(FadmOptions, "adm_adm3_apply_hm", harmonic), .suffix = "aah",
+    {OPTION(AdmOptions, "adm_adm3_apply_hm", harmonic), .suffix = "aah",
      .help = "Make adm3 the harmonic mean of adm2 and aim"},
-    {OPTION(FadmOptions, "adm_bypass_cm", bypass_masking), .suffix = "bcm", .max = 1,
+    {OPTION(AdmOptions, "adm_bypass_cm", bypass_masking), .suffix = "bcm", .max = 1,
      .help = "1 to leave out contrast masking"},
-    {OPTION(FadmOptions, "adm_csf_diag_scale", csf_diag_scale), .suffix = "scfd", .initial = 1,
-     .max = 50, .help = "Factor on the diagonal band's weight in CSF mode 1"},
-    {OPTION(FadmOptions, "adm_csf_mode", csf_mode), .suffix = "csf", .max = 9,
+    ADM_OPTION_DIAGONAL,
+    {OPTION(AdmOptions, "adm_csf_mode", csf_mode), .suffix = "csf", .max = 9,
      .help = "Contrast sensitivity: 1 Barten, 2 Mannos and Sakrison, any other Watson"},
-    {OPTION(FadmOptions, "adm_csf_scale", csf_scale), .suffix = "scf", .initial = 1, .max = 50,
-     .help = "Factor on the horizontal and vertical bands' weight in CSF mode 1"},
-    {OPTION(FadmOptions, "adm_dlm_weight", dlm_weight), .suffix = "dlmw", .initial = 0.5, .max = 1,
-     .help = "Share of adm2 in adm3"},
-    {OPTION(FadmOptions, "adm_enhn_gain_limit", gain_limit), .suffix = "egl", .initial = 100,
-     .min = 1, .max = 100, .help = "Most that added contrast is rewarded; 1 for not at all"},
+    ADM_OPTIONS_WEIGHTS,
     WEIGHT_OPTION("f1s0", 0, 0, "horizontal and vertical bands"),
     WEIGHT_OPTION("f1s1", 0, 1, "horizontal and vertical bands"),
     WEIGHT_OPTION("f1s2", 0, 2, "horizontal and vertical bands"),
@@ -45,34 +31,15 @@ static const Option options[] = {
     WEIGHT_OPTION("f2s1", 1, 1, "diagonal band"),
     WEIGHT_OPTION("f2s2", 1, 2, "diagonal band"),
     WEIGHT_OPTION("f2s3", 1, 3, "diagonal band"),
-    {OPTION(FadmOptions, "adm_min_val", min_val), .suffix = "min", .max = 1,
-     .help = "Lower bound of adm3"},
-    {OPTION(FadmOptions, "adm_noise_weight", noise_weight), .suffix = "nw", .initial = 0.03125,
-     .max = 1500, .help = "Noise floor, which steadies the ratio on flat pictures"},
-    {OPTION(FadmOptions, "adm_norm_view_dist", view_distance), .suffix = "nvd", .initial = 3,
-     .min = 0.75, .max = 24, .help = "Viewing distance in display heights"},
-    {OPTION(FadmOptions, "adm_p_norm", power), .suffix = "apn", .initial = 3, .min = 1, .max = 20,
+    ADM_OPTIONS_FLOORS_AND_DISTANCE,
+    {OPTION(AdmOptions, "adm_p_norm", power), .suffix = "apn", .initial = 3, .min = 1, .max = 20,
      .help = "Exponent of the norm that pools a band"},
-    {OPTION(FadmOptions, "adm_ref_display_height", display_height), .suffix = "rdf",
-     .initial = 1080, .min = 1, .max = 4320, .help = "Display height in pixels"},
-    {OPTION(FadmOptions, "adm_skip_aim_scale", skip_aim_scale), .suffix = "sasc", .initial = -1,
+    {OPTION(AdmOptions, "adm_ref_display_height", display_height), .suffix = "rdf", .initial = 1080,
+     .min = 1, .max = 4320, .help = "Display height in pixels"},
+    {OPTION(AdmOptions, "adm_skip_aim_scale", skip_aim_scale), .suffix = "sasc", .initial = -1,
      .max = 3, .help = "Scale to leave out of aim; by default, none"},
-    {OPTION(FadmOptions, "adm_skip_scale0", skip_scale0), .suffix = "ssz",
-     .help = "Leave out the finest scale"},
-    {OPTION(FadmOptions, "debug", debug), .adds_outputs = true,
-     .help = "Add numerators and denominators"},
+    ADM_OPTIONS_SKIP_AND_DEBUG,
     {0},
-};
-
-enum {
-    OUT_ADM2,
-    OUT_AIM,
-    OUT_ADM3,
-    OUT_SCALES,
-    OUT_ADM = OUT_SCALES + ADM_SCALES,
-    OUT_NUM,
-    OUT_DEN,
-    OUT_TERMS
 };
 
 static const Output outputs[] = {
@@ -104,7 +71,7 @@ static float mannos_sensitivity(Viewing viewing, int scale, bool diagonal)
     return (float)((0.31 + 0.69 * frequency) * exp(-0.29 * frequency));
 }
 
-static float band_weight(const FadmOptions *o, int scale, bool diagonal)
+static float band_weight(const AdmOptions *o, int scale, bool diagonal)
 {
     const Viewing viewing = {o->view_distance, o->display_height};
     if (o->weight[diagonal][scale] >= 0)
@@ -134,7 +101,7 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
             .first_partial = partials,
         };
         for (int v = 0; v < pass->variants; v++) {
-            const FadmOptions *o = pass->options[v];
+            const AdmOptions *o = pass->options[v];
             const float straight = band_weight(o, s, false);
             scale->variant[v] = (FadmVariant){{straight, straight, band_weight(o, s, true)},
                                               (float)o->gain_limit,
@@ -147,18 +114,18 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
     }
     /* Higher powers of small coefficients leave the range of normal floats. */
     for (int variant = 0; variant < pass->variants; variant++)
-        pass->needs_denormals |= ((const FadmOptions *)pass->options[variant])->power > 3;
+        pass->needs_denormals |= ((const AdmOptions *)pass->options[variant])->power > 3;
     pass->totals_size = sizeof(FadmTotals);
     pass->scratch_size = fv_fadm_scratch_size(pass);
     return FOVEA_OK;
 }
 
-static float root(double x, const FadmOptions *o)
+static float root(double x, const AdmOptions *o)
 {
     return powf((float)x, (float)(1 / o->power));
 }
 
-static float norm(const float sums[FADM_SUMS], int part, float noise, const FadmOptions *o)
+static float norm(const float sums[FADM_SUMS], int part, float noise, const AdmOptions *o)
 {
     float total = 0;
     for (int band = 0; band < ADM_BANDS; band++)
@@ -166,17 +133,10 @@ static float norm(const float sums[FADM_SUMS], int part, float noise, const Fadm
     return total;
 }
 
-static double blend(double adm2, double aim, const FadmOptions *o)
-{
-    const double adm3 = o->harmonic ? 2 * adm2 * aim / (adm2 + aim)
-                                    : adm2 * o->dlm_weight + (1 - aim) * (1 - o->dlm_weight);
-    return adm3 > o->min_val ? adm3 : o->min_val;
-}
-
 static void finish_variant(const Pass *pass, int v, int64_t frame, const FadmTotals *totals,
                            Sink *sink)
 {
-    const FadmOptions *o = pass->options[v];
+    const AdmOptions *o = pass->options[v];
     double kept = 0, present = 0, added = 0, added_to = 0;
 
     for (int s = 0; s < ADM_SCALES; s++) {
@@ -193,20 +153,12 @@ static void finish_variant(const Pass *pass, int v, int64_t frame, const FadmTot
         }
         kept += num;
         present += den;
-        sink->emit(sink, v, OUT_SCALES + s, frame, den == 0 ? 1 : num / den);
-        sink->emit(sink, v, OUT_TERMS + 2 * s, frame, num);
-        sink->emit(sink, v, OUT_TERMS + 2 * s + 1, frame, den);
+        adm_emit_scale(sink, v, frame, s, num, den);
     }
 
     const double negligible = 1e-10 * pass->format.width * pass->format.height / (1920 * 1080);
     const double num = kept < negligible ? 0 : kept, den = present < negligible ? 0 : present;
-    const double adm2 = den == 0 ? 1 : num / den, aim = den == 0 ? 0 : fmin(added / added_to, 1);
-    sink->emit(sink, v, OUT_ADM2, frame, adm2);
-    sink->emit(sink, v, OUT_AIM, frame, aim);
-    sink->emit(sink, v, OUT_ADM3, frame, blend(adm2, aim, o));
-    sink->emit(sink, v, OUT_ADM, frame, adm2);
-    sink->emit(sink, v, OUT_NUM, frame, num);
-    sink->emit(sink, v, OUT_DEN, frame, den);
+    adm_emit_scores(sink, v, frame, o, num, den, den == 0 ? 0 : fmin(added / added_to, 1));
 }
 
 static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const void *totals,
@@ -232,7 +184,7 @@ const Metric fv_metric_float_adm = {
     .help = "Detail loss and additive impairment, in floating point",
     .options = options,
     .outputs = outputs,
-    .options_size = sizeof(FadmOptions),
+    .options_size = sizeof(AdmOptions),
     .dsp_size = sizeof(FadmDsp),
     .state_size = sizeof(FadmState),
     .min_side = ADM_MIN_SIDE,

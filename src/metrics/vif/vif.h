@@ -63,6 +63,8 @@ size_t fv_vif_scalar_scratch(int width);
 
 void fv_vif_init_log(VifLog *log);
 VifLimit fv_vif_fixed_limit(double squared_limit);
+size_t fv_vif_scratch_size(const FoveaFormat *format);
+void fv_vif_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
 void fv_vif_plan(const Pass *pass, Plan *plan, Buffer totals);
 
 /* mirror(), repeated as often as a tiny scale needs. */

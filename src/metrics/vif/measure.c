@@ -1,0 +1,101 @@
+/* The walk over a frame: all four scales in one pass, band by band. */
+#include "metrics/vif/geometry.h"
+#include "metrics/vif/vif.h"
+
+/* A band of a smaller scale is measured as soon as its window is complete, so only a ring of that
+ * scale's rows is ever kept: the band, its margin above, and the half band that completed it. */
+enum { RING_ROWS = 2 * VIF_BAND_ROWS };
+STATIC_ASSERT(VIF_RADIUS(1) <= VIF_BAND_ROWS / 2, "half a band completes a window");
+
+typedef struct Level {
+    int width, height;
+    int measured; /* rows */
+    Plane ref, dis;
+    int row_mask; /* wraps a row into the ring */
+} Level;
+
+typedef struct Pyramid {
+    Level level[VIF_SCALES];
+    void *scratch; /* for the band functions */
+} Pyramid;
+
+static Pyramid lay_out(const FoveaFormat *format, Arena *arena)
+{
+    const size_t scalar_size = fv_vif_scalar_scratch(format->width);
+    Pyramid pyramid = {
+        .level[0] = {format->width, format->height, .row_mask = -1},
+        .scratch =
+            arena_take(arena, scalar_size > VIF_SIMD_SCRATCH ? scalar_size : VIF_SIMD_SCRATCH),
+    };
+    for (int scale = 1; scale < VIF_SCALES; scale++) {
+        Level *level = &pyramid.level[scale];
+        *level =
+            (Level){format->width >> scale, format->height >> scale, .row_mask = RING_ROWS - 1};
+        /* An odd number of cache lines spreads a column over all cache sets. */
+        const size_t stride =
+            align_up((level->width + VIF_ROW_SLACK) * sizeof(uint16_t), CACHE_LINE) | CACHE_LINE;
+        level->ref = (Plane){arena_take(arena, RING_ROWS * stride), (ptrdiff_t)stride};
+        level->dis = (Plane){arena_take(arena, RING_ROWS * stride), (ptrdiff_t)stride};
+    }
+    return pyramid;
+}
+
+/* Measures the next band of a scale. */
+static void advance(const Pass *pass, Pyramid *pyramid, int scale, VifSums *sums)
+{
+    const VifState *state = pass->state;
+    const VifDsp *dsp = pass->dsp;
+    Level *level = &pyramid->level[scale];
+    const int top = level->measured, radius = VIF_RADIUS(scale);
+    VifBand band = {
+        .width = level->width,
+        .rows = imin(VIF_BAND_ROWS, level->height - top),
+        .depth = scale ? 16 : pass->format.depth,
+        .scored = scale >= state->first_scale,
+    };
+
+    for (int i = 0; i < band.rows + band.rows % 2 + 2 * radius; i++) {
+        const int y = vif_reflect(top - radius + i, level->height) & level->row_mask;
+        band.ref[i] = plane_row(&level->ref, y);
+        band.dis[i] = plane_row(&level->dis, y);
+    }
+    for (int i = 0; scale + 1 < VIF_SCALES && i < band.rows / 2; i++) {
+        const Level *next = level + 1;
+        const int y = (top / 2 + i) & next->row_mask;
+        band.half_ref[i] = (uint16_t *)plane_row(&next->ref, y);
+        band.half_dis[i] = (uint16_t *)plane_row(&next->dis, y);
+    }
+    dsp->band[scale](state, &band, pyramid->scratch, sums);
+    level->measured += band.rows;
+}
+
+static bool is_ready(const Pyramid *pyramid, int scale)
+{
+    const Level *level = &pyramid->level[scale];
+    const int needed = imin(level->measured + VIF_BAND_ROWS + VIF_RADIUS(scale), level->height);
+    return level->measured < level->height && (!scale || level[-1].measured / 2 >= needed);
+}
+
+size_t fv_vif_scratch_size(const FoveaFormat *format)
+{
+    Arena arena = {0};
+    lay_out(format, &arena);
+    return arena.used;
+}
+
+void fv_vif_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals)
+{
+    Pyramid pyramid = lay_out(&pass->format, &(Arena){scratch});
+    pyramid.level[0].ref = frames->ref[0].plane[0];
+    pyramid.level[0].dis = frames->dis[0].plane[0];
+
+    /* The smallest scale that can advance goes first, before its rows are overwritten. */
+    for (int scale = 0; scale >= 0;) {
+        if (is_ready(&pyramid, scale)) {
+            advance(pass, &pyramid, scale, &((VifTotals *)totals)->scale[scale]);
+            scale = VIF_SCALES - 1;
+        } else {
+            scale--;
+        }
+    }
+}
