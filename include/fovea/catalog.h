@@ -41,6 +41,7 @@ typedef struct FoveaOutputInfo {
     const char *needs;     /* the boolean options that it needs, space-separated, or NULL */
     const char *help;
     bool aggregate;
+    int direction; /* 1 if higher is better, -1 if lower is, 0 if it does not rank encodes */
 } FoveaOutputInfo;
 
 FOVEA_API FoveaStatus fovea_output_info(const char *metric, int index, FoveaOutputInfo *info);

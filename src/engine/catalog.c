@@ -47,14 +47,17 @@ FoveaStatus fovea_option_info(const char *name, int index, FoveaOptionInfo *info
 
 FoveaStatus fovea_output_info(const char *name, int index, FoveaOutputInfo *info)
 {
+    static const int directions[] = {
+        [HIGHER_IS_BETTER] = 1, [LOWER_IS_BETTER] = -1, [UNRANKED] = 0};
     const Metric *metric = name ? fv_metric_find(name) : NULL;
     if (!metric)
         return FOVEA_ERR_NOT_FOUND;
     for (int i = 0; metric->outputs[i].name; i++) {
         const Output *o = &metric->outputs[i];
         if (i == index)
-            return hand_over(info, &(FoveaOutputInfo){sizeof(*info), o->name, o->long_name,
-                                                      o->needs, o->help, o->aggregate});
+            return hand_over(info,
+                             &(FoveaOutputInfo){sizeof(*info), o->name, o->long_name, o->needs,
+                                                o->help, o->aggregate, directions[o->rank]});
     }
     return FOVEA_END;
 }

@@ -13,6 +13,8 @@
 
 enum { MAX_VARIANTS = 4 };
 
+typedef enum Rank { HIGHER_IS_BETTER, LOWER_IS_BETTER, UNRANKED } Rank;
+
 typedef struct Output {
     const char *name;      /* in logs; NULL ends a table */
     const char *long_name; /* in model files, or NULL */
@@ -22,6 +24,7 @@ typedef struct Output {
     bool late;             /* its column follows those of all metrics, as in libvmaf */
     bool plain;            /* never takes a suffix */
     bool exclusive;        /* plain, and a second instance that has it is refused */
+    Rank rank;
     const char *help;
 } Output;
 

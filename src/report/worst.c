@@ -1,6 +1,7 @@
 /* Judging one encode: where it is worst, and whether it is good enough. */
 #include <math.h>
 
+#include "fovea/catalog.h"
 #include "report/report.h"
 
 /* Times are good to a millisecond, so a frame this near a second's end belongs to the next. */
@@ -8,26 +9,23 @@ static const double SECOND = 0.998;
 /* Stands in for infinities, and twice over for NAN, so that running sums stay finite. */
 static const double EXTREME = 1e6;
 
+/* Whether a column is that output, with or without the suffix of its options. */
+static bool is_output(const char *column, const char *output)
+{
+    const size_t length = output ? strlen(output) : 0;
+    return length && strncmp(column, output, length) == 0 &&
+           (!column[length] || column[length] == '_');
+}
+
 int fovea_score_direction(const char *name)
 {
-    static const struct {
-        const char *prefix;
-        int direction;
-    } families[] = {
-        {"cambi", -1},
-        {"mse_", -1},
-        {"speed_", -1},
-        {"Speed_", -1},
-        {"motion", 0},
-        {"integer_motion", 0},
-        {"VMAF_feature_motion", 0},
-        {"VMAF_integer_feature_motion", 0},
-        {"float_moment", 0},
-    };
-    for (int i = 0; i < COUNT(families); i++)
-        if (strncmp(name, families[i].prefix, strlen(families[i].prefix)) == 0)
-            return families[i].direction;
-    return 1;
+    FoveaMetricInfo metric = {sizeof(metric)};
+    FoveaOutputInfo output = {sizeof(output)};
+    for (int m = 0; fovea_metric_info(m, &metric) == FOVEA_OK; m++)
+        for (int i = 0; fovea_output_info(metric.name, i, &output) == FOVEA_OK; i++)
+            if (is_output(name, output.name) || is_output(name, output.long_name))
+                return output.direction;
+    return 1; /* a model's score */
 }
 
 /* One score of a table, turned so that lower is worse. */

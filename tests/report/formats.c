@@ -206,7 +206,21 @@ TEST(test_encodes_with_different_columns_share_a_heading)
     fovea_scores_destroy(&second);
 }
 
-TEST_MAIN(cmocka_unit_test(test_a_nan_fails_every_gate_and_is_the_worst_frame),
+TEST(test_directions_come_from_the_metrics)
+{
+    assert_int_equal(fovea_score_direction("vmaf"), 1);
+    assert_int_equal(fovea_score_direction("cambium"), 1);
+    assert_int_equal(fovea_score_direction("psnr_y"), 1);
+    assert_int_equal(fovea_score_direction("mse_y"), -1);
+    assert_int_equal(fovea_score_direction("cambi_encbd_8"), -1);
+    assert_int_equal(fovea_score_direction("integer_aim_egl_1"), -1);
+    assert_int_equal(fovea_score_direction("Speed_temporal_feature_speed_temporal_score"), -1);
+    assert_int_equal(fovea_score_direction("integer_motion2"), 0);
+    assert_int_equal(fovea_score_direction("float_moment_ref1st"), 0);
+}
+
+TEST_MAIN(cmocka_unit_test(test_directions_come_from_the_metrics),
+          cmocka_unit_test(test_a_nan_fails_every_gate_and_is_the_worst_frame),
           cmocka_unit_test(test_encodes_with_different_columns_share_a_heading),
           cmocka_unit_test(test_layouts), cmocka_unit_test(test_decimal_comma_locale),
           cmocka_unit_test(test_missing_scores_and_awkward_names),

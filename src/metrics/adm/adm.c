@@ -28,7 +28,8 @@ static const Option options[] = {
 
 static const Output outputs[] = {
     {"integer_adm2", "VMAF_integer_feature_adm2_score", .help = "Detail kept; 1 is all of it"},
-    {"integer_aim", "VMAF_integer_feature_aim_score", .help = "Impairment added; 0 is none"},
+    {"integer_aim", "VMAF_integer_feature_aim_score", .rank = LOWER_IS_BETTER,
+     .help = "Impairment added; 0 is none"},
     {"integer_adm3", "VMAF_integer_feature_adm3_score", .help = "Blend of adm2 and 1 - aim"},
     {"integer_adm_scale0", .help = "Detail kept at scale 0, the finest"},
     {"integer_adm_scale1", .help = "Detail kept at scale 1"},

@@ -47,11 +47,12 @@ static const Option options_table[] = {
 };
 
 static const Output outputs[] = {
-    {"cambi", "Cambi_feature_cambi_score",
+    {"cambi", "Cambi_feature_cambi_score", .rank = LOWER_IS_BETTER,
      .help = "Banding of the distorted picture: 0 is none, and about 5 starts to annoy"},
-    {"cambi_source", .needs = "full_ref", .plain = true, .exclusive = true,
+    {"cambi_source", .needs = "full_ref", .plain = true, .exclusive = true, .rank = LOWER_IS_BETTER,
      .help = "Banding of the reference"},
     {"cambi_full_reference", .needs = "full_ref", .plain = true, .exclusive = true,
+     .rank = LOWER_IS_BETTER,
      .help = "By how much the distorted picture's banding exceeds the reference's"},
     {0},
 };

@@ -44,7 +44,8 @@ static const Option options[] = {
 
 static const Output outputs[] = {
     {"adm2", "VMAF_feature_adm2_score", .help = "Detail kept; 1 is all of it"},
-    {"aim", "VMAF_feature_aim_score", .help = "Impairment added, from 0 to 1"},
+    {"aim", "VMAF_feature_aim_score", .rank = LOWER_IS_BETTER,
+     .help = "Impairment added, from 0 to 1"},
     {"adm3", "VMAF_feature_adm3_score", .help = "Blend of adm2 and 1 - aim"},
     {"adm_scale0", "VMAF_feature_adm_scale0_score", .help = "Detail kept at scale 0, the finest"},
     {"adm_scale1", "VMAF_feature_adm_scale1_score", .help = "Detail kept at scale 1"},

@@ -18,10 +18,11 @@ static const Option options_table[] = {
 };
 
 static const Output outputs[] = {
-    {"motion2", "VMAF_feature_motion2_score",
+    {"motion2", "VMAF_feature_motion2_score", .rank = UNRANKED,
      .help = "The smaller of the distances before and after the frame"},
-    {"motion", "VMAF_feature_motion_score", "debug", .help = "Distance from the frame before"},
-    {"motion3", "VMAF_feature_motion3_score", .help = "motion2, blended"},
+    {"motion", "VMAF_feature_motion_score", "debug", .rank = UNRANKED,
+     .help = "Distance from the frame before"},
+    {"motion3", "VMAF_feature_motion3_score", .rank = UNRANKED, .help = "motion2, blended"},
     {0},
 };
 

@@ -17,11 +17,13 @@ static const Option options_table[] = {
 };
 
 static const Output outputs[] = {
-    {"VMAF_integer_feature_motion_sad_score", .help = "Distance from the earlier frame"},
-    {"integer_motion", "VMAF_integer_feature_motion_score", "debug", .help = "The same distance"},
-    {"integer_motion2", "VMAF_integer_feature_motion2_score", .late = true,
+    {"VMAF_integer_feature_motion_sad_score", .rank = UNRANKED,
+     .help = "Distance from the earlier frame"},
+    {"integer_motion", "VMAF_integer_feature_motion_score", "debug", .rank = UNRANKED,
+     .help = "The same distance"},
+    {"integer_motion2", "VMAF_integer_feature_motion2_score", .late = true, .rank = UNRANKED,
      .help = "The smaller of the distances before and after the frame"},
-    {"integer_motion3", "VMAF_integer_feature_motion3_score", .late = true,
+    {"integer_motion3", "VMAF_integer_feature_motion3_score", .late = true, .rank = UNRANKED,
      .help = "motion2, blended"},
     {0},
 };

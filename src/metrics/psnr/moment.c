@@ -4,10 +4,10 @@
 enum { OUT_FIRST, OUT_SECOND = 2 };
 
 static const Output outputs[] = {
-    {"float_moment_ref1st", .help = "Mean of the reference"},
-    {"float_moment_dis1st", .help = "Mean of the distorted picture"},
-    {"float_moment_ref2nd", .help = "Mean square of the reference"},
-    {"float_moment_dis2nd", .help = "Mean square of the distorted picture"},
+    {"float_moment_ref1st", .rank = UNRANKED, .help = "Mean of the reference"},
+    {"float_moment_dis1st", .rank = UNRANKED, .help = "Mean of the distorted picture"},
+    {"float_moment_ref2nd", .rank = UNRANKED, .help = "Mean square of the reference"},
+    {"float_moment_dis2nd", .rank = UNRANKED, .help = "Mean square of the distorted picture"},
     {0},
 };
 

@@ -27,12 +27,12 @@ enum { OUT_PSNR, OUT_MSE, OUTPUTS_PER_PLANE, OUT_APSNR = 3 * OUTPUTS_PER_PLANE }
 
 static const Output outputs[] = {
     {"psnr_y", .help = "PSNR of luma, in dB"},
-    {"mse_y", .needs = "enable_mse", .help = "Mean squared error of luma"},
+    {"mse_y", .needs = "enable_mse", .rank = LOWER_IS_BETTER, .help = "Mean squared error of luma"},
     {"psnr_cb", .needs = "enable_chroma", .chroma = true, .help = "PSNR of Cb"},
-    {"mse_cb", .needs = "enable_mse enable_chroma", .chroma = true,
+    {"mse_cb", .needs = "enable_mse enable_chroma", .chroma = true, .rank = LOWER_IS_BETTER,
      .help = "Mean squared error of Cb"},
     {"psnr_cr", .needs = "enable_chroma", .chroma = true, .help = "PSNR of Cr"},
-    {"mse_cr", .needs = "enable_mse enable_chroma", .chroma = true,
+    {"mse_cr", .needs = "enable_mse enable_chroma", .chroma = true, .rank = LOWER_IS_BETTER,
      .help = "Mean squared error of Cr"},
     {"apsnr_y", .needs = "enable_apsnr", .aggregate = true, .help = "PSNR of all frames' luma"},
     {"apsnr_cb", .needs = "enable_apsnr enable_chroma", .chroma = true, .aggregate = true,

@@ -39,16 +39,17 @@ static const Option temporal_options[] = {
 enum { OUT_U, OUT_V, OUT_UV };
 
 static const Output chroma_outputs[] = {
-    {"speed_chroma_u", "Speed_chroma_feature_speed_chroma_u_score",
+    {"speed_chroma_u", "Speed_chroma_feature_speed_chroma_u_score", .rank = LOWER_IS_BETTER,
      .help = "Difference in local entropy, in Cb"},
-    {"speed_chroma_v", "Speed_chroma_feature_speed_chroma_v_score", .help = "The same in Cr"},
-    {"speed_chroma_uv", "Speed_chroma_feature_speed_chroma_uv_score",
+    {"speed_chroma_v", "Speed_chroma_feature_speed_chroma_v_score", .rank = LOWER_IS_BETTER,
+     .help = "The same in Cr"},
+    {"speed_chroma_uv", "Speed_chroma_feature_speed_chroma_uv_score", .rank = LOWER_IS_BETTER,
      .help = "Their mean, or one of them if the other plane is singular"},
     {0},
 };
 
 static const Output temporal_outputs[] = {
-    {"speed_temporal", "Speed_temporal_feature_speed_temporal_score",
+    {"speed_temporal", "Speed_temporal_feature_speed_temporal_score", .rank = LOWER_IS_BETTER,
      .help = "Difference in the local entropy of luma's change from the frame before"},
     {0},
 };
