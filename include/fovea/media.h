@@ -146,9 +146,6 @@ FOVEA_API FoveaStatus fovea_job_still(FoveaJob *job, int encode, int64_t frame, 
 /* The scalers that a job takes; NULL past the last. */
 FOVEA_API const char *fovea_scaler_name(int index);
 
-/* A layout as people write it, such as "4:2:0". */
-FOVEA_API const char *fovea_layout_name(FoveaLayout layout);
-
 #ifdef __cplusplus
 }
 #endif

@@ -56,6 +56,9 @@ typedef struct FoveaPicture {
 FOVEA_API int fovea_plane_width(const FoveaFormat *format, int plane);
 FOVEA_API int fovea_plane_height(const FoveaFormat *format, int plane);
 
+/* A layout as people write it, such as "4:2:0". */
+FOVEA_API const char *fovea_layout_name(FoveaLayout layout);
+
 /* Gives up a picture that will not be sent: calls `release` and clears the struct. */
 FOVEA_API void fovea_picture_release(FoveaPicture *picture);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "util/text.h"
+#include "util/format.h"
 
 static bool has_plane(const FoveaFormat *format, int plane)
 {
@@ -45,14 +45,6 @@ FoveaStatus fv_format_check(const FoveaFormat *format, FoveaError *error)
     return FOVEA_OK;
 }
 
-static const char *describe(const FoveaFormat *format, char text[static 64])
-{
-    static const char *const layouts[] = {"4:2:0", "4:2:2", "4:4:4", "4:0:0"};
-    fv_format(text, 64, "%dx%d %s at %d bits", format->width, format->height,
-              layouts[format->layout], format->depth);
-    return text;
-}
-
 size_t fv_picture_row_size(const FoveaPicture *picture, int plane)
 {
     const size_t size =
@@ -88,10 +80,9 @@ FoveaStatus fv_picture_import(FoveaPicture *picture, const FoveaPicture *from,
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "the %s picture has an unknown memory or packing",
                        role);
 
-    char got[64], expected[64];
     if (format && memcmp(&picture->format, format, sizeof(*format)) != 0)
         return fv_fail(error, FOVEA_ERR_DATA, "the %s picture is %s, not %s", role,
-                       describe(&picture->format, got), describe(format, expected));
+                       fv_describe_format(&picture->format).text, fv_describe_format(format).text);
     for (int plane = 0; plane < planes; plane++)
         if (!is_readable(picture, plane))
             return fv_fail(error, FOVEA_ERR_ARGUMENT,

@@ -2,24 +2,8 @@
 
 #include <math.h>
 
-#include "util/text.h"
-
 /* Raw YUV has no signature, so it comes last. */
 static const ReaderClass *const kinds[] = {&fv_y4m_reader, &fv_container_reader, &fv_raw_reader};
-
-const char *fovea_layout_name(FoveaLayout layout)
-{
-    static const char *const names[] = {"4:2:0", "4:2:2", "4:4:4", "4:0:0"};
-    return (unsigned)layout < COUNT(names) ? names[layout] : "unknown";
-}
-
-FormatText fv_describe_format(const FoveaFormat *format)
-{
-    FormatText result;
-    fv_format(result.text, sizeof(result.text), "%dx%d %s %d-bit", format->width, format->height,
-              fovea_layout_name(format->layout), format->depth);
-    return result;
-}
 
 FoveaStatus fv_reader_open(Reader *reader, const FoveaInput *input, FoveaError *error)
 {

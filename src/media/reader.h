@@ -4,6 +4,7 @@
 
 #include "media/plugin.h"
 #include "media/stream.h"
+#include "util/format.h"
 
 typedef struct Reader Reader;
 
@@ -80,12 +81,5 @@ static inline double rate_ratio(const Reader *a, const Reader *b)
     const double ratio = frame_rate(a) > 0 && frame_rate(b) > 0 ? frame_rate(a) / frame_rate(b) : 1;
     return ratio > 0.9995 && ratio < 1.0005 ? 1 : ratio;
 }
-
-typedef struct FormatText {
-    char text[48];
-} FormatText;
-
-/* Such as "1920x1080 4:2:0 10-bit". */
-FormatText fv_describe_format(const FoveaFormat *format);
 
 #endif

@@ -265,9 +265,8 @@ TEST(a_bad_picture_is_refused_and_stays_the_callers)
     for (int i = 0; i < COUNT(bad); i++)
         assert_true(fovea_send(ctx, &good, &bad[i]) < 0);
     assert_int_equal(fovea_send(ctx, &bad[1], &good), FOVEA_ERR_DATA);
-    assert_string_equal(
-        fovea_error(ctx),
-        "the reference picture is 64x48 4:2:0 at 8 bits, not 64x48 4:2:0 at 10 bits");
+    assert_string_equal(fovea_error(ctx),
+                        "the reference picture is 64x48 4:2:0 8-bit, not 64x48 4:2:0 10-bit");
     fovea_picture_release(&good);
     assert_ok(ctx, score_pattern(ctx, format, PATTERN_SCENE, 2));
     fovea_close(&ctx);

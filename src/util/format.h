@@ -1,0 +1,14 @@
+/* Picture formats in words, for messages. */
+#ifndef FV_UTIL_FORMAT_H
+#define FV_UTIL_FORMAT_H
+
+#include "fovea/picture.h"
+
+typedef struct FormatText {
+    char text[48];
+} FormatText;
+
+/* Such as "1920x1080 4:2:0 10-bit". */
+FormatText fv_describe_format(const FoveaFormat *format);
+
+#endif
