@@ -1,11 +1,11 @@
 #include "flags.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "value.h"
 
 /* GPUs first. */
 static const char *const backends[] = {"cuda", "sycl", "hip",    "metal",
@@ -104,7 +104,7 @@ typedef struct Parser {
     Flags *flags;
     FoveaError *error;
     int code; /* of the current flag */
-    const char *value;
+    Value value;
     const char *ladder; /* the last one named */
     bool ladder_empty;
     FoveaFormat raw;
@@ -121,125 +121,6 @@ static const char *flag_name(int code)
     return NULL;
 }
 
-static bool bad_value(const Parser *parser, const char *expected)
-{
-    return fail(parser->error, "--%s takes %s, not '%s'", flag_name(parser->code), expected,
-                parser->value);
-}
-
-/* As in libvmaf: 32 bits in C notation, where -1 is all ones. */
-static bool read_unsigned(const char *text, uint32_t *number)
-{
-    char *end;
-    errno = 0;
-    const long long wide = strtoll(text, &end, 0);
-    *number = (uint32_t)wide;
-    return end > text && !*end && !errno && wide >= INT32_MIN && wide <= UINT32_MAX;
-}
-
-static bool get_unsigned(const Parser *parser, uint32_t *number)
-{
-    return read_unsigned(parser->value, number) || bad_value(parser, "a 32-bit whole number");
-}
-
-static bool get_count(const Parser *parser, int64_t *count)
-{
-    uint32_t number;
-    const bool valid = get_unsigned(parser, &number);
-    *count = number;
-    return valid;
-}
-
-static bool get_int(const Parser *parser, int least, int most, int *result)
-{
-    uint32_t number;
-    if (read_unsigned(parser->value, &number) && number >= (uint32_t)least &&
-        number <= (uint32_t)most) {
-        *result = (int)number;
-        return true;
-    }
-    char range[64];
-    snprintf(range, sizeof(range), "a whole number from %d to %d", least, most);
-    return bad_value(parser, range);
-}
-
-static int find_word(const char *const *words, int count, const char *word)
-{
-    for (int i = 0; i < count; i++)
-        if (strcmp(words[i], word) == 0)
-            return i;
-    return -1;
-}
-
-static bool get_layout(Parser *parser)
-{
-    static const char *const layouts[] = {
-        [FOVEA_LAYOUT_420] = "420",
-        [FOVEA_LAYOUT_422] = "422",
-        [FOVEA_LAYOUT_444] = "444",
-        [FOVEA_LAYOUT_400] = "400",
-    };
-    const int layout = find_word(layouts, COUNT(layouts), parser->value);
-    if (layout < 0)
-        return bad_value(parser, "420, 422, 444 or 400");
-    parser->raw.layout = (FoveaLayout)layout;
-    parser->layout_given = true;
-    return true;
-}
-
-static bool get_precision(const Parser *parser, int *precision)
-{
-    static const char *const words[] = {"legacy", "max", "full"};
-    const int word = find_word(words, COUNT(words), parser->value);
-    *precision = word > 0 ? 17 : 0;
-    return word >= 0 || get_int(parser, 1, 17, precision) ||
-           bad_value(parser, "1 to 17, max, full or legacy");
-}
-
-/* Reads exactly `count` decimal numbers, up to the longest side, with `separator` between them. */
-static bool read_sides(const char *text, char separator, int *const *sides, int count)
-{
-    for (int i = 0; i < count; i++) {
-        char *end;
-        const long side = strtol(text, &end, 10);
-        if (*text < '0' || *text > '9' || side > FOVEA_MAX_SIDE ||
-            *end != (i + 1 < count ? separator : '\0'))
-            return false;
-        *sides[i] = (int)side;
-        text = end + 1;
-    }
-    return *sides[0] && *sides[1];
-}
-
-static bool apply_media(const Parser *parser, FoveaJobParams *job)
-{
-    static const char *const aligns[] = {"auto", "index", "time", "content"};
-    const char *value = parser->value;
-    FoveaCrop *crop = &job->crop;
-    switch (parser->code) {
-    case FLAG_ALIGN: {
-        const int align = find_word(aligns, COUNT(aligns), value);
-        job->align = (FoveaAlign)align;
-        return align >= 0 || bad_value(parser, "auto, index, time or content");
-    }
-    case FLAG_SCALER:
-        for (int i = 0; (job->scaler = fovea_scaler_name(i)); i++)
-            if (strcmp(job->scaler, value) == 0)
-                return true;
-        return bad_value(parser, "bicubic, bilinear, lanczos, spline, area, gauss or neighbor");
-    case FLAG_SIZE:
-        return read_sides(value, 'x', (int *[]){&job->width, &job->height}, 2) ||
-               bad_value(parser, "WIDTHxHEIGHT");
-    default:
-        *crop = (FoveaCrop){0};
-        job->auto_crop = strcmp(value, "auto") == 0;
-        return job->auto_crop ||
-               read_sides(value, ':', (int *[]){&crop->width, &crop->height, &crop->x, &crop->y},
-                          4) ||
-               bad_value(parser, "auto or WIDTH:HEIGHT:X:Y");
-    }
-}
-
 static bool apply_family(Parser *parser)
 {
     const int index = parser->code % FAMILY_SIZE;
@@ -253,7 +134,7 @@ static bool apply_family(Parser *parser)
         return true;
     default:
         parser->device_gpu = index;
-        return get_int(parser, 0, INT_MAX, &parser->flags->context.device);
+        return get_int(&parser->value, 0, INT_MAX, &parser->flags->context.device);
     }
 }
 
@@ -262,8 +143,8 @@ static bool add_encode(Parser *parser)
     Flags *flags = parser->flags;
     if (flags->encode_count == MAX_ENCODES)
         return fail(parser->error, "more than %d encodes", MAX_ENCODES);
-    flags->encodes[flags->encode_count++] = (Encode){parser->value, parser->ladder};
-    flags->distorted.path = parser->value;
+    flags->encodes[flags->encode_count++] = (Encode){parser->value.text, parser->ladder};
+    flags->distorted.path = parser->value.text;
     parser->ladder_empty = false;
     return true;
 }
@@ -278,70 +159,75 @@ static bool start_ladder(Parser *parser)
 {
     if (!end_ladder(parser))
         return false;
-    parser->ladder = parser->value;
+    parser->ladder = parser->value.text;
     parser->ladder_empty = true;
-    return *parser->value || bad_value(parser, "a name");
+    return *parser->value.text || bad_value(&parser->value, "a name");
 }
 
 static bool apply(Parser *parser)
 {
     Flags *flags = parser->flags;
-    const char *value = parser->value;
+    const Value *value = &parser->value;
+    const char *text = value->text;
     uint32_t mask;
     switch (parser->code) {
     case 1:
         if (flags->action == ACTION_LIST && !flags->list_topic)
-            flags->list_topic = value;
+            flags->list_topic = text;
         else if (!flags->stray_word)
-            flags->stray_word = value;
+            flags->stray_word = text;
         return true;
     case 'r':
-        flags->reference.path = value;
+        flags->reference.path = text;
         return true;
     case 'd':
         return add_encode(parser);
     case FLAG_LADDER:
         return start_ladder(parser);
     case FLAG_FAIL_UNDER:
-        return request_gate(&flags->request, value, parser->error);
+        return request_gate(&flags->request, text, parser->error);
     case 'w':
-        return get_int(parser, 1, FOVEA_MAX_SIDE, &parser->raw.width);
+        return get_int(value, 1, FOVEA_MAX_SIDE, &parser->raw.width);
     case 'h':
-        return get_int(parser, 1, FOVEA_MAX_SIDE, &parser->raw.height);
+        return get_int(value, 1, FOVEA_MAX_SIDE, &parser->raw.height);
     case 'p':
-        return get_layout(parser);
+        parser->layout_given = true;
+        return get_layout(value, &parser->raw.layout);
     case 'b':
-        return get_int(parser, 8, 16, &parser->raw.depth);
+        return get_int(value, 8, 16, &parser->raw.depth);
     case FLAG_FRAME_COUNT:
-        return get_count(parser, &flags->frame_limit);
+        return get_count(value, &flags->frame_limit);
     case FLAG_SKIP_REFERENCE:
-        return get_count(parser, &flags->reference.skip);
+        return get_count(value, &flags->reference.skip);
     case FLAG_SKIP_DISTORTED:
-        return get_count(parser, &flags->distorted.skip);
+        return get_count(value, &flags->distorted.skip);
     case FLAG_SUBSAMPLE:
-        return get_unsigned(parser, &flags->context.subsample);
+        return get_unsigned(value, &flags->context.subsample);
     case FLAG_ALIGN:
+        return get_align(value, &flags->job);
     case FLAG_SCALER:
+        return get_scaler(value, &flags->job);
     case FLAG_SIZE:
+        return get_size(value, &flags->job);
     case FLAG_CROP:
-        return apply_media(parser, &flags->job);
+        return get_crop(value, &flags->job);
     case 'm':
-        return request_model(&flags->request, value, parser->error);
+        return request_model(&flags->request, text, parser->error);
     case FLAG_FEATURE:
-        return request_metric(&flags->request, value, parser->error);
+        return request_metric(&flags->request, text, parser->error);
     case FLAG_AOM_CTC:
     case FLAG_NFLX_CTC:
-        return request_preset(&flags->request, flag_name(parser->code), value, parser->error);
+        return request_preset(&flags->request, value->flag, text, parser->error);
     case 'n':
         flags->no_prediction = true;
         return true;
     case 'o':
         if (flags->output_count == MAX_OUTPUTS)
             return fail(parser->error, "more than %d logs", MAX_OUTPUTS);
-        flags->outputs[flags->output_count++] = value;
+        flags->outputs[flags->output_count++] = text;
         return true;
     case FLAG_PRECISION:
-        return get_precision(parser, &flags->precision);
+        return get_precision(value, &flags->precision);
     case 'q':
         flags->quiet = true;
         return true;
@@ -349,21 +235,21 @@ static bool apply(Parser *parser)
         flags->strict = true;
         return true;
     case FLAG_THREADS:
-        if (!get_int(parser, 0, MAX_THREADS, &flags->context.threads))
+        if (!get_int(value, 0, MAX_THREADS, &flags->context.threads))
             return false;
         if (!flags->context.threads) /* libvmaf's word for the calling thread alone */
             flags->context.threads = 1;
         return true;
     case FLAG_BACKEND:
-        flags->context.backend = value;
-        return find_word(backends, COUNT(backends), value) >= 0 ||
-               bad_value(parser, "auto, cpu, scalar, cuda, sycl, hip, metal or emu");
+        flags->context.backend = text;
+        return find_word(backends, COUNT(backends), text) >= 0 ||
+               bad_value(value, "auto, cpu, scalar, cuda, sycl, hip, metal or emu");
     case FLAG_DEVICE:
-        return get_int(parser, 0, INT_MAX, &flags->context.device);
+        return get_int(value, 0, INT_MAX, &flags->context.device);
     case FLAG_CPUMASK:
-        return get_unsigned(parser, &flags->context.cpu_mask);
+        return get_unsigned(value, &flags->context.cpu_mask);
     case FLAG_GPUMASK:
-        if (!get_unsigned(parser, &mask))
+        if (!get_unsigned(value, &mask))
             return false;
         parser->gpus_masked = mask != 0;
         return true;
@@ -375,7 +261,7 @@ static bool apply(Parser *parser)
         return true;
     case FLAG_LIST:
         flags->action = ACTION_LIST;
-        flags->list_topic = value;
+        flags->list_topic = text;
         return true;
     case 'v':
         flags->action = ACTION_VERSION;
@@ -465,7 +351,7 @@ bool flags_parse(Flags *flags, int argc, char **argv, FoveaError *error)
          word = optind) {
         if (parser.code == '?' || parser.code == ':')
             return refuse(parser.code, argv[word], error);
-        parser.value = optarg;
+        parser.value = (Value){flag_name(parser.code), optarg, error};
         if (!apply(&parser))
             return false;
     }

@@ -16,8 +16,7 @@ bool fail(FoveaError *error, const char *format, ...)
     return false;
 }
 
-/* Whether the colon at `colon` is that of a value such as C:/models; `end` ends the value so far.
- */
+/* Whether `colon` is that of a value such as C:/models; `end` ends the value so far. */
 static bool is_drive_colon(const char *value, const char *end, const char *colon)
 {
     return value && end - value == 1 && isalpha((unsigned char)*value) &&

@@ -1,0 +1,126 @@
+#include "value.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "request.h"
+
+bool bad_value(const Value *value, const char *expected)
+{
+    return fail(value->error, "--%s takes %s, not '%s'", value->flag, expected, value->text);
+}
+
+/* As in libvmaf: 32 bits in C notation, where -1 is all ones. */
+static bool read_unsigned(const char *text, uint32_t *number)
+{
+    char *end;
+    errno = 0;
+    const long long wide = strtoll(text, &end, 0);
+    *number = (uint32_t)wide;
+    return end > text && !*end && !errno && wide >= INT32_MIN && wide <= UINT32_MAX;
+}
+
+bool get_unsigned(const Value *value, uint32_t *number)
+{
+    return read_unsigned(value->text, number) || bad_value(value, "a 32-bit whole number");
+}
+
+bool get_count(const Value *value, int64_t *count)
+{
+    uint32_t number;
+    const bool valid = get_unsigned(value, &number);
+    *count = number;
+    return valid;
+}
+
+bool get_int(const Value *value, int least, int most, int *result)
+{
+    uint32_t number;
+    if (read_unsigned(value->text, &number) && number >= (uint32_t)least &&
+        number <= (uint32_t)most) {
+        *result = (int)number;
+        return true;
+    }
+    char range[64];
+    snprintf(range, sizeof(range), "a whole number from %d to %d", least, most);
+    return bad_value(value, range);
+}
+
+int find_word(const char *const *words, int count, const char *word)
+{
+    for (int i = 0; i < count; i++)
+        if (strcmp(words[i], word) == 0)
+            return i;
+    return -1;
+}
+
+bool get_layout(const Value *value, FoveaLayout *layout)
+{
+    static const char *const layouts[] = {
+        [FOVEA_LAYOUT_420] = "420",
+        [FOVEA_LAYOUT_422] = "422",
+        [FOVEA_LAYOUT_444] = "444",
+        [FOVEA_LAYOUT_400] = "400",
+    };
+    const int found = find_word(layouts, COUNT(layouts), value->text);
+    *layout = (FoveaLayout)found;
+    return found >= 0 || bad_value(value, "420, 422, 444 or 400");
+}
+
+bool get_precision(const Value *value, int *precision)
+{
+    static const char *const words[] = {"legacy", "max", "full"};
+    const int word = find_word(words, COUNT(words), value->text);
+    *precision = word > 0 ? 17 : 0;
+    return word >= 0 || get_int(value, 1, 17, precision) ||
+           bad_value(value, "1 to 17, max, full or legacy");
+}
+
+bool get_align(const Value *value, FoveaJobParams *job)
+{
+    static const char *const aligns[] = {"auto", "index", "time", "content"};
+    const int found = find_word(aligns, COUNT(aligns), value->text);
+    job->align = (FoveaAlign)found;
+    return found >= 0 || bad_value(value, "auto, index, time or content");
+}
+
+bool get_scaler(const Value *value, FoveaJobParams *job)
+{
+    for (int i = 0; (job->scaler = fovea_scaler_name(i)); i++)
+        if (strcmp(job->scaler, value->text) == 0)
+            return true;
+    return bad_value(value, "bicubic, bilinear, lanczos, spline, area, gauss or neighbor");
+}
+
+/* Reads exactly `count` decimal numbers, up to the longest side, with `separator` between them. */
+static bool read_sides(const char *text, char separator, int *const *sides, int count)
+{
+    for (int i = 0; i < count; i++) {
+        char *end;
+        const long side = strtol(text, &end, 10);
+        if (*text < '0' || *text > '9' || side > FOVEA_MAX_SIDE ||
+            *end != (i + 1 < count ? separator : '\0'))
+            return false;
+        *sides[i] = (int)side;
+        text = end + 1;
+    }
+    return *sides[0] && *sides[1];
+}
+
+bool get_size(const Value *value, FoveaJobParams *job)
+{
+    return read_sides(value->text, 'x', (int *[]){&job->width, &job->height}, 2) ||
+           bad_value(value, "WIDTHxHEIGHT");
+}
+
+bool get_crop(const Value *value, FoveaJobParams *job)
+{
+    FoveaCrop *crop = &job->crop;
+    int *const sides[] = {&crop->width, &crop->height, &crop->x, &crop->y};
+    *crop = (FoveaCrop){0};
+    job->auto_crop = strcmp(value->text, "auto") == 0;
+    return job->auto_crop || read_sides(value->text, ':', sides, COUNT(sides)) ||
+           bad_value(value, "auto or WIDTH:HEIGHT:X:Y");
+}

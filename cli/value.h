@@ -1,0 +1,31 @@
+/* Reading the value of one flag. Each reader returns false, with a message that names the flag, if
+ * the value is malformed. */
+#ifndef CLI_VALUE_H
+#define CLI_VALUE_H
+
+#include <fovea/media.h>
+
+typedef struct Value {
+    const char *flag; /* its long name */
+    const char *text;
+    FoveaError *error;
+} Value;
+
+/* Says what the flag takes, and returns false. */
+bool bad_value(const Value *value, const char *expected);
+/* The index of `word`, or -1. */
+int find_word(const char *const *words, int count, const char *word);
+
+bool get_unsigned(const Value *value, uint32_t *number);
+bool get_count(const Value *value, int64_t *count);
+bool get_int(const Value *value, int least, int most, int *result);
+bool get_layout(const Value *value, FoveaLayout *layout);
+/* 0 stands for six decimals. */
+bool get_precision(const Value *value, int *precision);
+
+bool get_align(const Value *value, FoveaJobParams *job);
+bool get_scaler(const Value *value, FoveaJobParams *job);
+bool get_size(const Value *value, FoveaJobParams *job);
+bool get_crop(const Value *value, FoveaJobParams *job);
+
+#endif
