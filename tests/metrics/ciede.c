@@ -1,5 +1,5 @@
 #include "metrics/ciede/math.h"
-#include "sawtooth.h"
+#include "pair.h"
 
 #define DEGREE (M_PI / 180)
 

@@ -1,5 +1,5 @@
 #include "metrics/float_adm/math.h"
-#include "painted.h"
+#include "pair.h"
 
 static int rings(int x, int y)
 {

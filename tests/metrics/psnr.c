@@ -1,7 +1,7 @@
 /* The metrics that are plain sums: psnr, float_psnr, float_moment and float_ansnr. */
 #include "metrics/psnr/psnr.h"
 #include "metrics/pass.h"
-#include "painted.h"
+#include "pair.h"
 
 static const FoveaFormat sawtooth = {416, 400, 8};
 

@@ -1,6 +1,6 @@
 #include "metrics/psnr_hvs/psnr_hvs.h"
 #include "metrics/psnr_hvs/dct.h"
-#include "painted.h"
+#include "pair.h"
 
 TEST(transforms_known_rows)
 {
@@ -52,8 +52,8 @@ TEST(follows_the_serial_sum)
 {
     const FoveaFormat format = {640, 360, 8};
     const int across = hvs_block_count(format.width), down = hvs_block_count(format.height);
-    FoveaPicture ref = paint_picture(format, paint_loud_then_quiet, SIDE_REF);
-    FoveaPicture dis = paint_picture(format, paint_loud_then_quiet, SIDE_DIS);
+    Pair pair = paint_pair(format, paint_loud_then_quiet);
+    FoveaPicture ref = pair.side[SIDE_REF], dis = pair.side[SIDE_DIS];
     HvsDsp dsp;
     HvsTables tables;
     fv_hvs_init_dsp(&dsp, &format, 0);

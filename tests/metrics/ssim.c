@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "sawtooth.h"
+#include "pair.h"
 #include "util/text.h"
 
 /* The oracle: both metrics as they are defined, in doubles, with nothing taken from the product. */
