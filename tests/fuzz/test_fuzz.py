@@ -19,7 +19,11 @@ RUNS = 20_000
 SOURCES = {
     "y4m": ["src/media/planar.c", "src/media/stream.c", "src/media/y4m.c"],
     "model": [f"src/model/{name}.c" for name in ("json", "member", "parse", "predict", "svm")],
-    "options": ["cli/flags.c", "cli/request.c", "src/engine/request.c", "src/metrics/option.c"],
+    "options": [
+        *(f"cli/{name}.c" for name in ("flags", "request", "value")),
+        "src/engine/request.c",
+        "src/metrics/option.c",
+    ],
 }
 
 
