@@ -20,10 +20,10 @@ ALWAYS_INLINE void store_both(Vec *to, Both v)
     to[1] = v.odd;
 }
 
-/* (a * b + 2^31) >> 32 */
-ALWAYS_INLINE Vec mean_product(Vec a, Vec b)
+/* ((a * b + 2^31) >> 32) - less */
+ALWAYS_INLINE Vec mean_product(Vec a, Vec b, uint32_t less)
 {
-    const Vec half = V(srli_epi64)(v_set32(0x80000000u), 32);
+    const Vec half = V(unpacklo_epi32)(v_set32(0x80000000u), v_set32(-less));
     const Vec even = V(add_epi64)(V(mul_epu32)(a, b), half);
     const Vec odd = V(add_epi64)(V(mul_epu32)(V(srli_epi64)(a, 32), V(srli_epi64)(b, 32)), half);
 #if VEC_BYTES == 64
@@ -37,17 +37,24 @@ ALWAYS_INLINE Vec mean_product(Vec a, Vec b)
 ALWAYS_INLINE Both central_moment(const Term *left, const Term *right, const Vec *mean_a,
                                   const Vec *mean_b, const Taps *taps)
 {
+    /* What the signed terms lack is taken off the product of the means as well. */
+    const uint32_t lack = BIAS + (BIAS >> 16);
     Both sum[2];
-    filter_across(sum, left, right, BIAS + 32768, BIAS, taps);
+    filter_across(sum, left, right, 32768, 0, taps);
+    const Vec even = V(add_epi32)(sum[1].even, V(srai_epi32)(sum[0].even, 16));
+    const Vec odd = V(add_epi32)(sum[1].odd, V(srai_epi32)(sum[0].odd, 16));
     return (Both){
-        V(sub_epi32)(join(sum[0].even, sum[1].even, 16, 1), mean_product(mean_a[0], mean_b[0])),
-        V(sub_epi32)(join(sum[0].odd, sum[1].odd, 16, 1), mean_product(mean_a[1], mean_b[1])),
+        V(sub_epi32)(even, mean_product(mean_a[0], mean_b[0], lack)),
+        V(sub_epi32)(odd, mean_product(mean_a[1], mean_b[1], lack)),
     };
 }
 
+/* Most blocks are wholly flat or wholly textured, and need no masks. */
+typedef enum Texture { FLAT, MIXED, TEXTURED } Texture;
+
 /* Leaves the variances of the even and the odd columns in place of the left block's two terms. */
-ALWAYS_INLINE void find_variances(Scratch *s, Columns *left, const Columns *right, int rows,
-                                  int scale)
+ALWAYS_INLINE Texture find_variances(Scratch *s, Columns *left, const Columns *right, int rows,
+                                     int scale)
 {
     Taps taps;
     load_taps(&taps, scale, scale);
@@ -57,7 +64,9 @@ ALWAYS_INLINE void find_variances(Scratch *s, Columns *left, const Columns *righ
         store_both(s->pairs[y][REF], mean[REF]);
         store_both(s->pairs[y][DIS], mean[DIS]);
     }
+    Vec least = v_set32(INT32_MAX), most = V_SI(setzero)();
     for (int y = 0; y < rows; y++) {
+        UNROLL
         for (int side = REF; side <= DIS; side++) {
             const int term = side == REF ? REF_REF : DIS_DIS;
             const Vec *mean = s->pairs[y][side];
@@ -65,7 +74,25 @@ ALWAYS_INLINE void find_variances(Scratch *s, Columns *left, const Columns *righ
             const Both variance = central_moment(place, &right->term[y][term], mean, mean, &taps);
             place[0].own = variance.even;
             place[1].own = variance.odd;
+            if (side == REF) {
+                least = V(min_epi32)(least, V(min_epi32)(variance.even, variance.odd));
+                most = V(max_epi32)(most, V(max_epi32)(variance.even, variance.odd));
+            }
         }
+    }
+    const Vec noise = v_set32(VIF_NOISE);
+    if (!mask_count(greater(noise, least)))
+        return TEXTURED;
+    return mask_count(greater(noise, most)) == LANES32 ? FLAT : MIXED;
+}
+
+ALWAYS_INLINE void add_flat_block(const Columns *block, int rows, Vec *flat)
+{
+    const Vec zero = V_SI(setzero)();
+    for (int y = 0; y < rows; y++) {
+        const Term *variance = &block->term[y][DIS_DIS];
+        *flat = v_add_widening(*flat, V(add_epi32)(V(max_epi32)(variance[0].own, zero),
+                                                   V(max_epi32)(variance[1].own, zero)));
     }
 }
 
@@ -94,7 +121,7 @@ ALWAYS_INLINE uint32_t classify(Scratch *s, const Columns *block, int rows, int 
 }
 
 ALWAYS_INLINE void queue_textured(Scratch *s, const Columns *left, const Columns *right,
-                                  uint32_t rows, int scale)
+                                  uint32_t rows, bool whole, int scale)
 {
     Taps taps;
     load_taps(&taps, scale, scale);
@@ -106,10 +133,15 @@ ALWAYS_INLINE void queue_textured(Scratch *s, const Columns *left, const Columns
                                                s->pairs[y][REF], s->pairs[y][DIS], &taps);
         UNROLL
         for (int odd = 0; odd < 2; odd++) {
-            const Mask mask = s->textured[y][odd];
-            queued = enqueue(&s->queue, queued, mask, row[REF_REF + odd].own,
-                             row[DIS_DIS + odd].own, odd ? covariance.odd : covariance.even);
-            textured += mask_count(mask);
+            const Vec ref = row[REF_REF + odd].own, dis = row[DIS_DIS + odd].own;
+            const Vec both = odd ? covariance.odd : covariance.even;
+            if (whole) {
+                queued = enqueue_all(&s->queue, queued, ref, dis, both);
+                textured += LANES32;
+            } else {
+                queued = enqueue(&s->queue, queued, s->textured[y][odd], ref, dis, both);
+                textured += mask_count(s->textured[y][odd]);
+            }
         }
     }
     s->queue.length = queued;
@@ -165,15 +197,25 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
         if (!band->scored)
             continue;
 
-        find_variances(s, left, right, band->rows, scale);
-        textured_rows = classify(s, left, band->rows, band->width - x, &flat);
+        Texture texture = find_variances(s, left, right, band->rows, scale);
+        if (x + LANES16 > band->width)
+            texture = MIXED;
+        if (texture == MIXED)
+            textured_rows = classify(s, left, band->rows, band->width - x, &flat);
+        else
+            textured_rows = texture == TEXTURED ? (1u << band->rows) - 1 : 0;
+        if (texture == FLAT)
+            add_flat_block(left, band->rows, &flat);
         if (!textured_rows)
             continue;
         for (int i = 0; i < 2; i++)
             if (!(s->columns[i].parts & COVARIANCE))
                 filter_block(&s->columns[i], &s->columns[!i], s->pairs, band, COVARIANCE, scale,
                              wide);
-        queue_textured(s, left, right, textured_rows, scale);
+        if (texture == TEXTURED)
+            queue_textured(s, left, right, textured_rows, true, scale);
+        else
+            queue_textured(s, left, right, textured_rows, false, scale);
         if (s->queue.length >= QUEUE_BATCH)
             drain(state, &s->queue, sums);
     }

@@ -15,27 +15,33 @@ enum {
 
 /* An entry with no reference variance and no covariance adds nothing, and serves as padding. */
 typedef struct Queue {
-    int32_t ref_variance[QUEUE_SIZE], dis_variance[QUEUE_SIZE], covariance[QUEUE_SIZE];
+    _Alignas(CACHE_LINE) int32_t ref_variance[QUEUE_SIZE], dis_variance[QUEUE_SIZE],
+        covariance[QUEUE_SIZE];
     int length;
     int textured; /* entries so far that were not padding */
 } Queue;
 
 /* Returns the new length. A pixel that keeps no information is given no covariance. */
+ALWAYS_INLINE int enqueue_all(Queue *queue, int at, Vec ref, Vec dis, Vec covariance)
+{
+    const Mask informative = greater(V(min_epi32)(dis, covariance), V_SI(setzero)());
+    v_store(&queue->ref_variance[at], ref);
+    v_store(&queue->dis_variance[at], dis);
+    v_store(&queue->covariance[at], keep(informative, covariance));
+    return at + LANES32;
+}
+
 ALWAYS_INLINE int enqueue(Queue *queue, int at, Mask textured, Vec ref, Vec dis, Vec covariance)
 {
-    covariance = keep(greater(V(min_epi32)(dis, covariance), V_SI(setzero)()), covariance);
 #if VEC_BYTES == 64
     /* Merging into the source avoids a false dependency that the zeroing form has on Zen. */
-    v_store(&queue->ref_variance[at], _mm512_mask_compress_epi32(ref, textured, ref));
-    v_store(&queue->dis_variance[at], _mm512_mask_compress_epi32(dis, textured, dis));
-    v_store(&queue->covariance[at], _mm512_mask_compress_epi32(covariance, textured, covariance));
+    enqueue_all(queue, at, _mm512_mask_compress_epi32(ref, textured, ref),
+                _mm512_mask_compress_epi32(dis, textured, dis),
+                _mm512_mask_compress_epi32(covariance, textured, covariance));
     return at + mask_count(textured);
 #else
     /* Without an instruction that compresses, flat pixels become padding. */
-    v_store(&queue->ref_variance[at], keep(textured, ref));
-    v_store(&queue->dis_variance[at], dis);
-    v_store(&queue->covariance[at], keep(textured, covariance));
-    return at + LANES32;
+    return enqueue_all(queue, at, keep(textured, ref), dis, keep(textured, covariance));
 #endif
 }
 

@@ -25,12 +25,17 @@ ALWAYS_INLINE Vec in_register(Vec v)
     return v;
 }
 
-/* A constant for the loop that follows. gcc would build a plain one again on every turn. */
+/* A constant for the loop that follows. gcc would build a plain one again on every turn, and by
+ * way of a general register; a float it broadcasts from memory. */
 ALWAYS_INLINE Vec hoisted(uint32_t value)
 {
-    Vec v = v_set32(value);
+    const union {
+        uint32_t bits;
+        float real;
+    } lane = {value};
+    VecF v = V(set1_ps)(lane.real);
     __asm__ volatile("" : "+v"(v));
-    return v;
+    return (Vec)v;
 }
 
 /* A row of a block. Shuffles across 128 bits are dear in AVX2, so there the row of the next block
