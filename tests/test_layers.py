@@ -17,6 +17,8 @@ MAY_INCLUDE = {
     "src/report": {"fovea", "util"},
     "cli": {"fovea"},
     "compat": {"fovea", "cli"},
+    "bench": {"fovea"},
+    "examples": {"fovea"},
 }
 LAYERS = {Path(folder).name for folder in MAY_INCLUDE}
 
@@ -31,6 +33,12 @@ def includes(folder):
     for path in sources(folder):
         for name in re.findall(r'^\s*#\s*include\s*["<](.*)[">]', path.read_text(), re.MULTILINE):
             yield path.relative_to(ROOT), Path(name)
+
+
+def test_every_source_is_in_a_layer():
+    assert all(map(sources, MAY_INCLUDE))
+    layered = {path for folder in MAY_INCLUDE for path in sources(folder)}
+    assert set(sources("src") + sources("include")) <= layered
 
 
 @pytest.mark.parametrize("folder", MAY_INCLUDE)
@@ -55,6 +63,15 @@ def test_no_metric_names_a_vendor():
     files = sources("src/metrics")
     assert files
     assert not [path for path in files if re.search(vendors, path.read_text(), re.IGNORECASE)]
+
+
+def test_general_layers_name_no_metric():
+    listings = "".join(path.read_text() for path in ROOT.glob("src/metrics/*/meson.build"))
+    names = re.findall(r"'(\w+)'", "".join(re.findall(r"^metrics \+= .*", listings, re.MULTILINE)))
+    assert "vif" in names
+    quoted = '"(' + "|".join(name for name in names if name != "null") + ')["_]'
+    for folder in ("src/engine", "src/device", "src/report", "src/util"):
+        assert not [path for path in sources(folder) if re.search(quoted, path.read_text())]
 
 
 def test_only_the_media_layer_knows_ffmpeg():
