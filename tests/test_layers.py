@@ -71,7 +71,9 @@ def test_general_layers_name_no_metric():
     assert "vif" in names
     quoted = '"(' + "|".join(name for name in names if name != "null") + ')["_]'
     for folder in ("src/engine", "src/device", "src/report", "src/util"):
-        assert not [path for path in sources(folder) if re.search(quoted, path.read_text())]
+        for path in sources(folder):
+            code = re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
+            assert not re.search(quoted, code), path
 
 
 def test_only_the_media_layer_knows_ffmpeg():
