@@ -11,7 +11,7 @@ COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) $(MODELS_FLAG) $(MESON_FLAGS)
 SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dcuda=disabled
 PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
 
-.PHONY: all run test test-full test-builds arm lint audit bench install install-libvmaf ffmpeg dist deb clean
+.PHONY: all run test test-full test-builds test-ffmpeg arm lint audit bench install install-libvmaf ffmpeg dist deb clean
 .PHONY: test-tsan fuzz soak coverage
 MAKEFLAGS += --no-print-directory
 
@@ -92,6 +92,15 @@ coverage:
 	@FOVEA_BUILDS=build-coverage $(PYTHON) -m pytest -n auto --ignore tests/fuzz/test_fuzz.py \
 		--ignore tests/install --ignore tests/python
 	@$(PYTHON) tools/coverage.py build-coverage
+
+# The media tests, with the plug-in built for conda-forge's newest FFmpeg.
+test-ffmpeg: test-builds
+	@tools/toolchain ffmpeg_latest
+	@tools/configure build-ffmpeg -Dwerror=true -Dffmpeg=enabled -Dmodels=none -Dcuda=disabled \
+	    -Dpkg_config_path="$$(tools/toolchain --path ffmpeg_latest)/lib/pkgconfig"
+	@ninja -C build-ffmpeg fovea-ffmpeg.so
+	@FOVEA_FFMPEG_PLUGIN='$(CURDIR)/build-ffmpeg/fovea-ffmpeg.so' $(PYTHON) -m pytest -n auto tests/media
+test-full: $(if $(shell command -v micromamba),test-ffmpeg)
 
 lint: test-builds
 	@tools/setup lint

@@ -74,7 +74,7 @@ class Studio:
         words = [self.build_dir / "tests/media/probe", ALIGNS.index(align), first, limit, still]
         plugin = {"FOVEA_FFMPEG_PLUGIN": str(self.build_dir / "fovea-ffmpeg.so")}
         text = subprocess.check_output(
-            [*map(str, words), ref, *encodes], text=True, env=os.environ | plugin, timeout=60
+            [*map(str, words), ref, *encodes], text=True, env=plugin | os.environ, timeout=60
         )
         results = [SimpleNamespace(pairs=[], times=[], warnings={}) for _ in encodes]
         for line in text.splitlines():
