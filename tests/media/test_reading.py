@@ -82,6 +82,21 @@ def test_damage_leaves_an_incomplete_log(studio, name, fault):
         assert 10 < result.frames < 25
 
 
+@pytest.mark.parametrize("threads", [1, 4])
+def test_frames_predicted_from_a_damaged_start_are_not_scored(studio, threads):
+    data = Path(studio.ffmpeg("src.y4m", studio.LOSSLESS + " -g 5", "a.h264")).read_bytes()
+    at = data.index(b"\0\0\1\x65") + 500
+    Path("a.h264").write_bytes(data[:at] + b"\x55" * 400 + data[at + 400 :])
+    result = studio.run("src.y4m", "a.h264", "--threads", threads)
+    assert (result.frames, result.least, result.codes) == (35, 60, ["offset"])
+
+
+def test_the_made_up_times_of_a_bare_stream_are_ignored(studio):
+    ref = studio.write("ref.y4m", studio.pan(4), "25:1")
+    result = studio.run(ref, studio.ffmpeg(ref, "-q:v 1", "a.m1v"))
+    assert (result.frames, result.codes) == (4, [])
+
+
 def test_without_the_plugin(studio):
     bare = {"env": os.environ | {"FOVEA_FFMPEG_PLUGIN": "absent.so"}}
     assert studio.run("src.y4m", "src.y4m", **bare).frames == 40

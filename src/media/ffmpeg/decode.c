@@ -40,14 +40,16 @@ static int send_packet(Decoder *decoder)
 }
 
 /* A stream that was cut out of a longer one starts with packets that refer to what is gone, so
- * errors count only after the first whole frame. */
+ * errors count only after the first whole frame. After one, that must be a key frame, since the
+ * decoder flags no frame for being predicted from a damaged one. */
 static int receive_frame(Decoder *decoder)
 {
     enum { MAX_LEADING_ERRORS = 1000 };
     AVFrame *frame = decoder->frame;
-    for (int errors = 0;;) {
+    for (int errors = 0, first_error = AVERROR_EOF;;) {
         int code = avcodec_receive_frame(decoder->codec, frame);
-        if (code >= 0 && (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT)))
+        if (code >= 0 && (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT) ||
+                          (errors && !fv_frame_is_key(frame))))
             code = AVERROR_INVALIDDATA;
         if (code >= 0) {
             decoder->started = true;
@@ -56,7 +58,9 @@ static int receive_frame(Decoder *decoder)
         if (code == AVERROR(EAGAIN))
             code = send_packet(decoder);
         if (code == AVERROR_EOF)
-            return decoder->input_ended ? decoder->input_ended : code;
+            return decoder->input_ended && !errors ? decoder->input_ended : first_error;
+        if (code < 0 && !errors)
+            first_error = code;
         if (code < 0 &&
             (decoder->started || code == AVERROR(ENOMEM) || ++errors > MAX_LEADING_ERRORS))
             return code;
@@ -111,8 +115,10 @@ static FoveaStatus open_codec(Decoder *decoder, int threads, FoveaError *error)
     int code = avcodec_parameters_to_context(codec, stream->codecpar);
     codec->pkt_timebase = stream->time_base;
     codec->thread_count = threads;
-    /* Concealed damage would pass for a bad encode. UNALIGNED makes a left crop exact. */
-    codec->err_recognition |= AV_EF_EXPLODE | AV_EF_CRCCHECK;
+    /* Concealed damage would pass for a bad encode. TIFF's decoder, though, would then refuse
+     * every tag that it has no use for. UNALIGNED makes a left crop exact. */
+    if (kind->id != AV_CODEC_ID_TIFF)
+        codec->err_recognition |= AV_EF_EXPLODE | AV_EF_CRCCHECK;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED;
     if (code < 0 || (code = avcodec_open2(codec, kind, NULL)) < 0)
         return av_failure(error, "its decoder cannot start", code);

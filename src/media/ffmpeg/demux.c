@@ -146,9 +146,11 @@ void fv_demuxer_summarise(const Demuxer *demuxer, VideoSummary *summary)
     AVStream *stream = demuxer->stream;
     summary->container = demuxer->container;
     summary->codec = avcodec_get_name(stream->codecpar->codec_id);
-    /* Bare streams and images get times from a default rate, which say nothing. */
+    /* Bare streams and images get times from a default rate, which say nothing. FFmpeg 5.1
+     * does not flag those that are named here. */
     summary->timed =
-        !(format->iformat->flags & AVFMT_NOTIMESTAMPS) && !strstr(demuxer->container, "_pipe");
+        !(format->iformat->flags & AVFMT_NOTIMESTAMPS) && !strstr(demuxer->container, "_pipe") &&
+        !av_match_name(demuxer->container, "av1,h263,h264,hevc,m4v,mjpeg,mpegvideo,obu,vc1");
     const AVRational rate = av_guess_frame_rate(format, stream, NULL);
     if (rate.num > 0 && rate.den > 0)
         summary->frame_rate = (FoveaRatio){rate.num, rate.den};

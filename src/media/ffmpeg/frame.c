@@ -125,6 +125,16 @@ Orientation fv_frame_orientation(const AVFrame *frame, const AVStream *stream)
     return (Orientation){false, m[0] < 0, m[4] < 0};
 }
 
+bool fv_frame_is_key(const AVFrame *frame)
+{
+#ifdef AV_FRAME_FLAG_KEY
+    const bool key = frame->flags & AV_FRAME_FLAG_KEY;
+#else
+    const bool key = frame->key_frame;
+#endif
+    return key || frame->pict_type == AV_PICTURE_TYPE_I;
+}
+
 bool fv_frame_is_interlaced(const AVFrame *frame, const AVStream *stream)
 {
     const enum AVFieldOrder order = stream->codecpar->field_order;

@@ -1,4 +1,4 @@
-/* The plug-in's insides. It builds against FFmpeg 5.1 to 8. */
+/* The plug-in's insides. It builds against FFmpeg 5.1 to 9. */
 #ifndef FV_MEDIA_FFMPEG_INTERNAL_H
 #define FV_MEDIA_FFMPEG_INTERNAL_H
 
@@ -50,6 +50,7 @@ typedef struct Converter {
 /* All but the orientation and the pixels' shape, which may be the container's. */
 FoveaStatus fv_frame_traits(const AVFrame *frame, Traits *traits, FoveaError *error);
 Orientation fv_frame_orientation(const AVFrame *frame, const AVStream *stream);
+bool fv_frame_is_key(const AVFrame *frame);
 bool fv_frame_is_interlaced(const AVFrame *frame, const AVStream *stream);
 /* Fills `picture` and `traits`. Planar YUV is moved out of `frame` without a copy. */
 FoveaStatus fv_frame_export(Converter *converter, AVFrame *frame, Decoded *decoded,
