@@ -12,7 +12,8 @@ typedef struct Notices {
     Stamp last[2];    /* the reference's and the encode's frames in the last pair */
     Traits traits[2]; /* ...and their tags */
     int64_t pairs;
-    int64_t dropped, repeated; /* events, of which only the first few are named */
+    int64_t dropped, repeated;      /* events, of which only the first few are named */
+    int64_t compared, stretched[2]; /* pairs by their levels; the side that has the wider ones */
     bool misaligned;
     Check *check; /* while pairing by index is being checked */
 } Notices;

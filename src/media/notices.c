@@ -62,6 +62,23 @@ static void notice_tags(const FoveaJob *job, const Track *encode)
                       name_of(reference), crop.width, crop.height, crop.x, crop.y);
 }
 
+/* Nobody scales by so little on purpose. */
+static void notice_size(const FoveaJob *job, const Track *encode)
+{
+    const Track *reference = job->tracks;
+    const Traits *ours = &reference->reader.traits, *theirs = &encode->reader.traits;
+    const FoveaCrop crop = reference->recipe.crop;
+    const int width = crop.width ? crop.width : upright_width(ours);
+    const int height = crop.width ? crop.height : upright_height(ours);
+    const int dx = abs(upright_width(theirs) - width), dy = abs(upright_height(theirs) - height);
+    if ((dx || dy) && dx <= width / 32 && dy <= height / 32)
+        fv_track_warn(encode, "near-size",
+                      "%s is %dx%d and %s is %dx%d, so it is scaled; if it was padded or cropped "
+                      "instead, the scores are far too low, and the larger needs cropping",
+                      name_of(reference), width, height, name_of(encode), upright_width(theirs),
+                      upright_height(theirs));
+}
+
 void fv_notice_inputs(const FoveaJob *job, Track *encode)
 {
     const Reader *readers[2] = {&job->tracks[0].reader, &encode->reader};
@@ -71,6 +88,7 @@ void fv_notice_inputs(const FoveaJob *job, Track *encode)
         encode->notices.traits[s] = readers[s]->traits;
     }
     notice_tags(job, encode);
+    notice_size(job, encode);
     const Method *method = &encode->pairer.method;
     if ((method->by_time || method->by_content) && rate_ratio(readers[0], readers[1]) != 1)
         fv_track_warn(encode, "frame-rate", "%s has %.5g frames a second, but %s has %.5g; %s",
@@ -160,6 +178,15 @@ static void notice_change(const Track *encode, const Track *track, Traits *known
     *known = *now;
 }
 
+static void compare_levels(Notices *notices, const Thumb *reference, const Thumb *encode)
+{
+    if (is_flat(reference) || is_flat(encode))
+        return;
+    notices->compared++;
+    notices->stretched[0] += fv_thumb_is_stretched(reference, encode);
+    notices->stretched[1] += fv_thumb_is_stretched(encode, reference);
+}
+
 void fv_notice_pair(const FoveaJob *job, Track *encode, const Frame *reference, const Frame *frame)
 {
     Notices *notices = &encode->notices;
@@ -175,6 +202,8 @@ void fv_notice_pair(const FoveaJob *job, Track *encode, const Frame *reference, 
     if (notices->check && !notices->misaligned && is_checked(notices->pairs) &&
         fv_check_add(notices->check, notices->pairs, &reference->thumb, &frame->thumb))
         check_block(job, encode);
+    if (encode->pairer.method.by_content || (notices->check && is_checked(notices->pairs)))
+        compare_levels(notices, &reference->thumb, &frame->thumb);
     notice_change(encode, job->tracks, &notices->traits[0], reference);
     notice_change(encode, encode, &notices->traits[1], frame);
     notices->last[0] = reference->stamp;
@@ -190,6 +219,13 @@ void fv_notice_end(const FoveaJob *job, Track *encode)
         check_block(job, encode);
     free(notices->check);
     notices->check = NULL;
+    const char *names[2] = {name_of(job->tracks), name_of(encode)};
+    for (int s = 0; s < 2; s++)
+        if (2 * notices->stretched[s] > notices->compared)
+            fv_track_warn(encode, "levels",
+                          "%s looks like %s stretched from limited to full range, which distorts "
+                          "the scores; a range tag is probably wrong or missing",
+                          names[s], names[!s]);
     if (notices->dropped > MAX_NAMED)
         fv_track_warn(encode, "dropped-frame", "%s lacks frames in %" PRId64 " more places",
                       name_of(encode), notices->dropped - MAX_NAMED);

@@ -86,6 +86,7 @@ void fv_thumb_make(Thumb *thumb, const FoveaPicture *picture, bool sparse)
         squares += (int64_t)sums[i] * sums[i];
     }
     const double mean = (double)total / CELLS, level = samples << (depth - 8);
+    thumb->mean = (float)(mean / level);
     thumb->contrast = (float)(sqrt(fmax((double)squares / CELLS - mean * mean, 0)) / level);
     const float gain = amplification(thumb) / (float)level, centre = (float)mean;
     int16_t *cells = (int16_t *)thumb->cells;
@@ -129,4 +130,17 @@ float fv_thumb_distance(const Attention *attention, const Thumb *encode, const T
     }
     const float rounding = 0.15f * amplification(encode);
     return (sum / (weight * TILE_CELLS) + rounding * rounding) / (UNIT * UNIT);
+}
+
+/* Coarse coding takes contrast away too, but it also changes the picture. */
+bool fv_thumb_is_stretched(const Thumb *full, const Thumb *limited)
+{
+    const float gain = 255.f / 219;
+    if (fabsf(full->contrast - gain * limited->contrast) > 0.04f * full->contrast ||
+        fabsf(full->mean - gain * (limited->mean - 16)) > 2)
+        return false;
+    float distance = 0;
+    for (int t = 0; t < THUMB_TILES; t++)
+        distance += tile_distance(full->cells[t], limited->cells[t]) / CELLS / (UNIT * UNIT);
+    return distance < 0.02f;
 }

@@ -11,7 +11,7 @@ enum { THUMB_TILES = 72, TILE_CELLS = 32 };
  * another frame. */
 typedef struct Thumb {
     int16_t cells[THUMB_TILES][TILE_CELLS];
-    float contrast; /* the cells' standard deviation, in 8-bit levels */
+    float mean, contrast; /* the cells' mean and standard deviation, in 8-bit levels */
 } Thumb;
 
 /* A `sparse` one reads 32 bytes a cell at most, whatever the picture's size. */
@@ -22,6 +22,9 @@ static inline bool is_flat(const Thumb *thumb)
 {
     return thumb->contrast < 2;
 }
+
+/* Whether the levels of `full` are those of `limited`, stretched from 16-235 to 0-255. */
+bool fv_thumb_is_stretched(const Thumb *full, const Thumb *limited);
 
 /* Weights that favour the tiles where the picture moves, since only they tell frames apart. */
 typedef struct Attention {

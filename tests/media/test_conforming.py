@@ -54,6 +54,24 @@ def test_range_follows_the_tags(studio, name):
         assert result.least > 55
 
 
+@pytest.mark.parametrize("name", ["full.nut", "full.y4m"])
+def test_a_missing_range_tag_is_noticed(studio, name):
+    untagged = "-vf scale=in_range=tv:out_range=pc,setrange=unknown -color_range unknown"
+    full = studio.ffmpeg("src.y4m", untagged + " -c:v rawvideo" * name.endswith("nut"), name)
+    for result in studio.run("src.y4m", full), studio.run(full, "src.y4m"):
+        assert result.codes == ["levels"]
+        assert result.log["warnings"][0]["message"].startswith(f"{name} looks like src.y4m")
+    assert studio.run("src.y4m", studio.ffmpeg("src.y4m", "-vf eq=1.4", "eq.y4m")).codes == []
+
+
+def test_padding_that_passes_for_scaling(studio):
+    ref = studio.write("ref.y4m", studio.pan(2, (320, 240)))
+    padded = studio.ffmpeg(ref, "-vf pad=320:242", "padded.y4m")
+    assert studio.run(ref, padded).codes == ["near-size"]
+    result = studio.run(padded, ref, "--crop", "320:240:0:0")
+    assert (result.least, result.codes) == (60, [])
+
+
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_rotation(studio, degrees):
     stored = studio.ffmpeg("src.y4m", f"-frames:v 4 {studio.LOSSLESS}", "stored.mp4")
@@ -79,6 +97,7 @@ def test_still_images(studio):
     result = studio.run(png, studio.ffmpeg(png, "-q:v 1", "a.jpg"))
     assert (result.frames, result.codes) == (1, [])
     assert result.least > 40
+    assert studio.run(png, studio.ffmpeg(png, "", "a.tiff")).least == 60
 
 
 @pytest.mark.parametrize("bars", ["128:96:0:12", "128:96:0:4", "160:72:16:0", "160:120:10:20"])
