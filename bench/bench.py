@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +33,7 @@ MAIN_WORKS = {
     "v0.6.1": (["-m", f"version={V0}"], 96),
     "v0.6.1+neg": (["-m", f"version={V0}", "-m", f"version={NEG}:name=neg"], 48),
     "v1": (["-m", f"version={V1}"], 96),
-    "aom_ctc": (["--aom_ctc", "v7.0"], 8),
+    "aom_ctc": (["--aom_ctc", "v7.0"], 6),
 }
 SINGLE_WORKS = {
     "float_v0.6.1": (["-m", "version=vmaf_float_v0.6.1"], 24),
@@ -59,7 +60,7 @@ class Clip:
         return f"{self.kind} {self.height}p{self.depth}"
 
     def frames(self, at_1080p: int) -> int:
-        return max(at_1080p * 1080**2 // self.height**2, 4)
+        return max(at_1080p * 1080**2 // self.height**2, 3)
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,15 @@ class Bench:
         best = [min(side, key=lambda run: run.seconds) for side in zip(*runs, strict=True)]
         return best[0], best[1]
 
+    def side_by_side(self, command: list[str], copies: int) -> float:
+        """The best time in which all copies finish."""
+        logs = [self.folder / f"{copy}.json" for copy in range(copies)]
+        with ThreadPoolExecutor(copies) as pool:
+            return min(
+                max(run.seconds for run in pool.map(self.run, [command] * copies, logs))
+                for _ in range(self.args.repeats)
+            )
+
     def wanted(self, *words: object) -> bool:
         return bool(re.search(self.args.match, " ".join(map(str, words))))
 
@@ -147,6 +157,26 @@ class Bench:
                         f"| {theirs.seconds / ours.seconds:.1f}x "
                         f"| {ours.megabytes:.0f} | {theirs.megabytes:.0f} |"
                     )
+
+    def scaling_rows(self) -> Iterator[str]:
+        """Separate processes share nothing but the machine, so they show what it can give."""
+        cores = max(self.args.threads)
+        yield f"| work | clip | {cores} threads against 1 | {cores} processes against 1 |"
+        yield "|---|---|--:|--:|"
+        for clip in (clip for clip in clips() if self.wanted("v0.6.1", clip, "scaling")):
+            frames = clip.frames(96)
+            ref, dis = self.pair(clip, frames * cores)
+            fovea = [str(self.args.build / "fovea"), "--backend", "cpu", "-r", ref, "-d", dis]
+
+            alone, threaded, apart = (
+                self.side_by_side(
+                    [*fovea, "--threads", str(threads), "--frame_cnt", str(frames * threads)],
+                    copies,
+                )
+                for threads, copies in ((1, 1), (cores, 1), (1, cores))
+            )
+            gains = cores * alone / threaded, cores * alone / apart
+            yield f"| v0.6.1 | {clip} | {gains[0]:.1f}x | {gains[1]:.1f}x |"
 
     def gpu_rows(self) -> Iterator[str]:
         yield "| work | clip | pictures | frames a second | start-up, s |"
@@ -197,8 +227,11 @@ def main() -> None:
         sys.exit(f"{args.make_clips}: no such clip generator; see docs/performance.md")
     with tempfile.TemporaryDirectory(dir="/dev/shm" if os.path.isdir("/dev/shm") else None) as temp:
         bench = Bench(args, Path(temp))
-        for present, rows in ((args.peer, bench.cpu_rows()), (gpu, bench.gpu_rows())):
-            for row in rows if present else []:
+        tables = [bench.cpu_rows()] if args.peer else []
+        tables += [bench.scaling_rows()] if max(args.threads) > 2 else []
+        tables += [bench.gpu_rows()] if gpu else []
+        for rows in tables:
+            for row in rows:
                 print(row, flush=True)
             print()
 
