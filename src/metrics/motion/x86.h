@@ -15,11 +15,16 @@ ALWAYS_INLINE bool blur_columns(const MotionRows *rows, int width, int depth, in
     const MotionRows r = *rows;
     const Vec side_taps = v_pair(MOTION_OUTER, MOTION_INNER);
     const Vec centre_tap = v_pair(MOTION_CENTRE, 1), rounding = V(set1_epi16)(1 << (depth - 1));
-    const __m128i shift = _mm_cvtsi32_si128(depth);
+    const Vec shift = V(set1_epi32)(depth);
+    /* The next call's new rows are fetched meanwhile; the earlier frame has left the cache. */
+    const ptrdiff_t earlier_stride = (const uint8_t *)r.earlier[4] - (const uint8_t *)r.earlier[3];
+    const ptrdiff_t later_stride = (const uint8_t *)r.later[4] - (const uint8_t *)r.later[3];
     Vec largest = V_SI(setzero)();
 
     for (int start = 0; start < width; start += LANES16) {
         const int x = imin(start, width - LANES16);
+        prefetch_at(r.earlier[4], earlier_stride + (x << wide));
+        prefetch_at(r.later[4], later_stride + (x << wide));
         const Vec outer = V(add_epi16)(change_at(&r, 0, x, wide), change_at(&r, 4, x, wide));
         const Vec inner = V(add_epi16)(change_at(&r, 1, x, wide), change_at(&r, 3, x, wide));
         const Vec centre = change_at(&r, 2, x, wide);
@@ -27,7 +32,7 @@ ALWAYS_INLINE bool blur_columns(const MotionRows *rows, int width, int depth, in
                                V(unpacklo_epi16)(centre, rounding), centre_tap);
         const Vec high = v_madd(V(madd_epi16)(V(unpackhi_epi16)(outer, inner), side_taps),
                                 V(unpackhi_epi16)(centre, rounding), centre_tap);
-        const Vec v = V(packs_epi32)(V(sra_epi32)(low, shift), V(sra_epi32)(high, shift));
+        const Vec v = V(packs_epi32)(V(srav_epi32)(low, shift), V(srav_epi32)(high, shift));
         largest = V(max_epu16)(largest, V(abs_epi16)(v));
         v_store(blurred + x, v);
     }

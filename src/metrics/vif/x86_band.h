@@ -4,15 +4,14 @@
 #include "metrics/vif/x86_information.h"
 
 typedef struct Scratch {
-    /* Once filtered, the terms REF and DIS of pair y give way to the means of row y. */
     RowPair pairs[VIF_WINDOW_ROWS / 2];
     Columns columns[2];
+    Vec means[VIF_BAND_ROWS][2][2]; /* by side, of the even and the odd columns */
     Mask textured[VIF_BAND_ROWS][2];
     Queue queue;
 } Scratch;
 
 STATIC_ASSERT(sizeof(Scratch) <= VIF_SIMD_SCRATCH, "the scratch is large enough");
-STATIC_ASSERT(VIF_BAND_ROWS <= VIF_WINDOW_ROWS / 2, "each row's means have a place");
 
 ALWAYS_INLINE void store_both(Vec *to, Both v)
 {
@@ -20,12 +19,20 @@ ALWAYS_INLINE void store_both(Vec *to, Both v)
     to[1] = v.odd;
 }
 
+/* Puts the odd lanes where widening multiplications take them from. The load does that for free. */
+ALWAYS_INLINE Vec load_odd_lanes(const Vec *from)
+{
+    Vec odd;
+    __asm__("vmovshdup %1, %0" : "=v"(odd) : "m"(*from));
+    return odd;
+}
+
 /* ((a * b + 2^31) >> 32) - less */
-ALWAYS_INLINE Vec mean_product(Vec a, Vec b, uint32_t less)
+ALWAYS_INLINE Vec mean_product(const Vec *a, const Vec *b, uint32_t less)
 {
     const Vec half = V(unpacklo_epi32)(v_set32(0x80000000u), v_set32(-less));
-    const Vec even = V(add_epi64)(V(mul_epu32)(a, b), half);
-    const Vec odd = V(add_epi64)(V(mul_epu32)(V(srli_epi64)(a, 32), V(srli_epi64)(b, 32)), half);
+    const Vec even = V(add_epi64)(V(mul_epu32)(*a, *b), half);
+    const Vec odd = V(add_epi64)(V(mul_epu32)(load_odd_lanes(a), load_odd_lanes(b)), half);
 #if VEC_BYTES == 64
     return _mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB);
 #else
@@ -44,32 +51,36 @@ ALWAYS_INLINE Both central_moment(const Term *left, const Term *right, const Vec
     const Vec even = V(add_epi32)(sum[1].even, V(srai_epi32)(sum[0].even, 16));
     const Vec odd = V(add_epi32)(sum[1].odd, V(srai_epi32)(sum[0].odd, 16));
     return (Both){
-        V(sub_epi32)(even, mean_product(mean_a[0], mean_b[0], lack)),
-        V(sub_epi32)(odd, mean_product(mean_a[1], mean_b[1], lack)),
+        V(sub_epi32)(even, mean_product(&mean_a[0], &mean_b[0], lack)),
+        V(sub_epi32)(odd, mean_product(&mean_a[1], &mean_b[1], lack)),
     };
 }
 
 /* Most blocks are wholly flat or wholly textured, and need no masks. */
 typedef enum Texture { FLAT, MIXED, TEXTURED } Texture;
 
-/* Leaves the variances of the even and the odd columns in place of the left block's two terms. */
-ALWAYS_INLINE Texture find_variances(Scratch *s, Columns *left, const Columns *right, int rows,
-                                     int scale)
+/* Leaves the variances of the even and the odd columns in place of the left block's two terms.
+ * Meanwhile, loads the first `ahead` pairs of the block after the right one. */
+ALWAYS_INLINE Texture find_variances(Scratch *s, Columns *left, const Columns *right,
+                                     const VifBand *band, int ahead, int scale, bool wide)
 {
+    const int rows = band->rows, next = right->x + LANES16, parts = VARIANCES | right->parts;
     Taps taps;
     load_taps(&taps, scale, scale);
     for (int y = 0; y < rows; y++) {
         Both mean[2];
         filter_across(mean, left->term[y], right->term[y], BIAS, BIAS, &taps);
-        store_both(s->pairs[y][REF], mean[REF]);
-        store_both(s->pairs[y][DIS], mean[DIS]);
+        store_both(s->means[y][REF], mean[REF]);
+        store_both(s->means[y][DIS], mean[DIS]);
     }
     Vec least = v_set32(INT32_MAX), most = V_SI(setzero)();
     for (int y = 0; y < rows; y++) {
+        if (y < ahead)
+            load_pair(s->pairs, band, y, next, parts, wide);
         UNROLL
         for (int side = REF; side <= DIS; side++) {
             const int term = side == REF ? REF_REF : DIS_DIS;
-            const Vec *mean = s->pairs[y][side];
+            const Vec *mean = s->means[y][side];
             Term *place = &left->term[y][term];
             const Both variance = central_moment(place, &right->term[y][term], mean, mean, &taps);
             place[0].own = variance.even;
@@ -130,7 +141,7 @@ ALWAYS_INLINE void queue_textured(Scratch *s, const Columns *left, const Columns
         const int y = __builtin_ctz(rows);
         const Term *row = left->term[y];
         const Both covariance = central_moment(&row[REF_DIS], &right->term[y][REF_DIS],
-                                               s->pairs[y][REF], s->pairs[y][DIS], &taps);
+                                               s->means[y][REF], s->means[y][DIS], &taps);
         UNROLL
         for (int odd = 0; odd < 2; odd++) {
             const Vec ref = row[REF_REF + odd].own, dis = row[DIS_DIS + odd].own;
@@ -178,6 +189,7 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
     Scratch *s = scratch;
     Vec flat = V_SI(setzero)();
     uint32_t textured_rows = 0;
+    int ahead = 0;
     s->queue.length = s->queue.textured = 0;
 
     /* The vertical pass runs one block ahead, less the window's radius. It expects texture to go
@@ -187,9 +199,9 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
         right->x = x + LANES16 - VIF_RADIUS(scale);
         right->parts = 0;
         if (textured_rows)
-            filter_block(right, left, s->pairs, band, VARIANCES | COVARIANCE, scale, wide);
+            filter_block(right, left, s->pairs, ahead, band, VARIANCES | COVARIANCE, scale, wide);
         else
-            filter_block(right, left, s->pairs, band, VARIANCES, scale, wide);
+            filter_block(right, left, s->pairs, ahead, band, VARIANCES, scale, wide);
         if (x < 0)
             continue;
         if (scale + 1 < VIF_SCALES)
@@ -197,7 +209,8 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
         if (!band->scored)
             continue;
 
-        Texture texture = find_variances(s, left, right, band->rows, scale);
+        ahead = right->x + 2 * LANES16 <= band->width ? imin(VIF_RADIUS(scale) + 1, band->rows) : 0;
+        Texture texture = find_variances(s, left, right, band, ahead, scale, wide);
         if (x + LANES16 > band->width)
             texture = MIXED;
         if (texture == MIXED)
@@ -208,10 +221,13 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
             add_flat_block(left, band->rows, &flat);
         if (!textured_rows)
             continue;
-        for (int i = 0; i < 2; i++)
-            if (!(s->columns[i].parts & COVARIANCE))
-                filter_block(&s->columns[i], &s->columns[!i], s->pairs, band, COVARIANCE, scale,
-                             wide);
+        for (int i = 0; i < 2; i++) {
+            if (s->columns[i].parts & COVARIANCE)
+                continue;
+            filter_block(&s->columns[i], &s->columns[!i], s->pairs, 0, band, COVARIANCE, scale,
+                         wide);
+            ahead = 0;
+        }
         if (texture == TEXTURED)
             queue_textured(s, left, right, textured_rows, true, scale);
         else

@@ -257,16 +257,15 @@ ALWAYS_INLINE void moment_down(Term (*rows)[TERMS], Term (*before)[TERMS], RowPa
     store_split(&rows[1][term], &before[1][term], sum[0].odd, sum[1].odd);
 }
 
-/* The vertical pass over the block at to->x. */
-ALWAYS_INLINE void filter_block(Columns *to, Columns *before, RowPair *pairs, const VifBand *band,
-                                int parts, int scale, bool wide)
+/* The vertical pass over the block at to->x, of which `loaded` pairs are in place. */
+ALWAYS_INLINE void filter_block(Columns *to, Columns *before, RowPair *pairs, int loaded,
+                                const VifBand *band, int parts, int scale, bool wide)
 {
     const int depth = scale ? 16 : wide ? band->depth : 8, rows = band->rows;
     const int x = to->x, count = (rows + 1) / 2 + VIF_RADIUS(scale);
     to->parts |= parts;
 
     /* Loading is bound by stores, so as much of it as can be runs beside the multiplications. */
-    int loaded = 0;
     if (UNLIKELY(x < 0 || x + LANES16 > band->width)) {
         load_edge(pairs, band, count, x, parts, scale, wide);
         loaded = count;
@@ -280,11 +279,13 @@ ALWAYS_INLINE void filter_block(Columns *to, Columns *before, RowPair *pairs, co
         if (loaded < count)
             load_pair(pairs, band, loaded++, x, parts, wide);
         if (parts & VARIANCES) {
+            UNROLL
             for (int term = REF; term <= DIS; term++) {
                 const Both mean = mean_down(&pairs[y / 2], term, depth, &taps, wide);
                 store_term(&to->term[y][term], &before->term[y][term], mean.even);
                 store_term(&to->term[y + 1][term], &before->term[y + 1][term], mean.odd);
             }
+            UNROLL
             for (int term = REF_REF; term <= DIS_DIS; term += 2)
                 moment_down(&to->term[y], &before->term[y], &pairs[y / 2], term, depth, &taps,
                             wide);
