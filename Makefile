@@ -1,31 +1,29 @@
-# Meson does the work. Variables: MODELS (a folder of official models), REF, DIS and ARGS (run),
-# PEER (bench), DEVICE (audit), PREFIX and DESTDIR (install), WERROR=true, and MESON_FLAGS for
-# anything else.
+# Meson does the work. CONTRIBUTING.md lists the targets and their variables.
 PYTHON ?= /usr/bin/python3
 WERROR ?= false
 PREFIX ?= /usr/local
-VERSION := $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
-INSTALL_TAGS = runtime,devel,man,doc
-MODELS_FLAG = -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))'
-COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) $(MODELS_FLAG) $(MESON_FLAGS)
-SANITIZE = -Dbuildtype=debug -Doptimization=1 -Db_sanitize=address,undefined -Dcuda=disabled
-PYTEST = FOVEA_BUILDS='build build-sanitize' $(PYTHON) -m pytest -n auto
-
-.PHONY: all run test test-full test-builds test-ffmpeg arm lint audit bench install install-libvmaf ffmpeg dist deb clean
-.PHONY: test-tsan fuzz soak coverage
-MAKEFLAGS += --no-print-directory
-
-# HIP_COMPILER is a clang that builds HIP where there is no ROCm. A build folder remembers it.
-COMMON += $(if $(HIP_COMPILER),-Dhip_compiler='$(HIP_COMPILER)')
-test-builds audit: HIP_COMPILER ?= clang-19
-test-builds: COMMON += -Dmetal=enabled
-SANITIZE += -Dhip=disabled
-
+FUZZ_SECONDS ?= 60
 # SYCL is built once `tools/toolchain sycl` has installed its compiler.
 SYCL_COMPILER ?= $(addsuffix /bin/icpx,$(shell tools/toolchain --path sycl))
-COMMON += -Dsycl_compiler='$(SYCL_COMPILER)'
-SANITIZE += -Dsycl=disabled
+# A clang that builds HIP where there is no ROCm. A build folder remembers it.
+test-builds audit: HIP_COMPILER ?= clang-19
 
+VERSION := $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
+MODELS_FLAG = -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))'
+COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) $(MODELS_FLAG) $(MESON_FLAGS) \
+    $(if $(HIP_COMPILER),-Dhip_compiler='$(HIP_COMPILER)') -Dsycl_compiler='$(SYCL_COMPILER)' \
+    -Dinstall_libvmaf=$(if $(filter install-libvmaf,$(MAKECMDGOALS)),true,false)
+INSTRUMENTED = $(COMMON) -Dtests=true -Dbuildtype=debug -Doptimization=1 \
+    -Dcuda=disabled -Dhip=disabled -Dsycl=disabled
+PYTEST = $(PYTHON) -m pytest -n auto
+INSTALL = DESTDIR='$(DESTDIR)' meson install -C build --no-rebuild --quiet
+INSTALL_TAGS = runtime,devel,man,doc
+
+MAKEFLAGS += --no-print-directory
+
+# Building and running
+
+.PHONY: all run bench ffmpeg clean
 all:
 	@tools/configure build $(COMMON)
 	@ninja -C build
@@ -42,14 +40,49 @@ else
 	@build/fovea -r "$${REF:?set both REF and DIS}" -d "$${DIS:?set both REF and DIS}" $(ARGS)
 endif
 
+bench: all
+	$(PYTHON) bench/bench.py $(if $(PEER),--peer '$(PEER)') $(ARGS)
+
+ffmpeg: all
+	@tools/ffmpeg build
+
+clean:
+	rm -rf build build-*/
+
+# Checking
+
+.PHONY: test test-full test-builds test-tsan test-ffmpeg arm fuzz soak coverage lint audit
+test: test-builds $(if $(wildcard build-arm),arm)
+	@FOVEA_BUILDS='build build-sanitize' $(PYTEST)
+
+test-full: ARM_TARGETS = all
+test-full: test-builds test-tsan $(if $(shell command -v micromamba),test-ffmpeg) \
+    $(if $(filter amd64,$(shell dpkg --print-architecture 2>/dev/null)),arm)
+	@FOVEA_TEST_FULL=1 FOVEA_BUILDS='build build-sanitize' $(PYTEST)
+
+test-builds: COMMON += -Dmetal=enabled
 test-builds:
 	@tools/setup build test package
 	@tools/configure build $(COMMON) -Dtests=true
-	@tools/configure build-sanitize $(COMMON) -Dtests=true $(SANITIZE)
+	@tools/configure build-sanitize $(INSTRUMENTED) -Db_sanitize=address,undefined
 	@ninja -C build
 	@ninja -C build-sanitize
 
-# For 64-bit Arm, under qemu. The short tests use this build once it is there, and need only a part.
+THREADED = engine/api load/threads media/job
+test-tsan:
+	@tools/setup build test
+	@tools/configure build-tsan $(INSTRUMENTED) -Db_sanitize=thread
+	@ninja -C build-tsan $(addprefix tests/,$(subst /,_,$(THREADED)))
+	@FOVEA_BUILDS=build-tsan $(PYTEST) $(THREADED:%=tests/%.c)
+
+test-ffmpeg: test-builds
+	@tools/toolchain ffmpeg_latest
+	@tools/configure build-ffmpeg -Dwerror=true -Dffmpeg=enabled -Dmodels=none -Dcuda=disabled \
+	    -Dpkg_config_path="$$(tools/toolchain --path ffmpeg_latest)/lib/pkgconfig"
+	@ninja -C build-ffmpeg fovea-ffmpeg.so
+	@FOVEA_FFMPEG_PLUGIN='$(CURDIR)/build-ffmpeg/fovea-ffmpeg.so' $(PYTEST) tests/media
+
+# The short tests need only a part of the build.
 ARM_TARGETS = fovea tests/metrics_registry
 arm:
 	@tools/setup build arm
@@ -58,25 +91,7 @@ arm:
 	    --cross-file "$$(tools/toolchain --path arm)/libraries.ini" -Dwerror=$(WERROR) \
 	    $(MODELS_FLAG) -Dtests=true
 	@ninja -C build-arm $(ARM_TARGETS)
-test: $(if $(wildcard build-arm),arm)
-test-full: $(if $(filter amd64,$(shell dpkg --print-architecture 2>/dev/null)),arm)
-test-full: ARM_TARGETS = all
 
-test: test-builds
-	@$(PYTEST)
-
-test-full: test-builds test-tsan
-	@FOVEA_TEST_FULL=1 $(PYTEST)
-
-INSTRUMENTED = $(COMMON) -Dtests=true -Dbuildtype=debug -Dcuda=disabled -Dhip=disabled -Dsycl=disabled
-THREADED = engine/api load/threads media/job
-test-tsan:
-	@tools/setup build test
-	@tools/configure build-tsan $(INSTRUMENTED) -Doptimization=1 -Db_sanitize=thread
-	@ninja -C build-tsan $(addprefix tests/,$(subst /,_,$(THREADED)))
-	@FOVEA_BUILDS=build-tsan $(PYTHON) -m pytest -n auto $(THREADED:%=tests/%.c)
-
-FUZZ_SECONDS ?= 60
 fuzz: all
 	@tools/setup test
 	@FOVEA_FUZZ_SECONDS=$(FUZZ_SECONDS) $(PYTHON) -m pytest -s tests/fuzz/test_fuzz.py
@@ -86,21 +101,12 @@ soak: test-builds
 
 coverage:
 	@tools/setup build test package
-	@tools/configure build-coverage $(INSTRUMENTED) -Doptimization=1 -Db_coverage=true
+	@tools/configure build-coverage $(INSTRUMENTED) -Db_coverage=true
 	@ninja -C build-coverage
 	@find build-coverage -name '*.gcda' -delete
-	@FOVEA_BUILDS=build-coverage $(PYTHON) -m pytest -n auto --ignore tests/fuzz/test_fuzz.py \
-		--ignore tests/install --ignore tests/python
+	@FOVEA_BUILDS=build-coverage $(PYTEST) --ignore tests/fuzz/test_fuzz.py \
+	    --ignore tests/install --ignore tests/python
 	@$(PYTHON) tools/coverage.py build-coverage
-
-# The media tests, with the plug-in built for conda-forge's newest FFmpeg.
-test-ffmpeg: test-builds
-	@tools/toolchain ffmpeg_latest
-	@tools/configure build-ffmpeg -Dwerror=true -Dffmpeg=enabled -Dmodels=none -Dcuda=disabled \
-	    -Dpkg_config_path="$$(tools/toolchain --path ffmpeg_latest)/lib/pkgconfig"
-	@ninja -C build-ffmpeg fovea-ffmpeg.so
-	@FOVEA_FFMPEG_PLUGIN='$(CURDIR)/build-ffmpeg/fovea-ffmpeg.so' $(PYTHON) -m pytest -n auto tests/media
-test-full: $(if $(shell command -v micromamba),test-ffmpeg)
 
 lint: test-builds
 	@tools/setup lint
@@ -112,19 +118,15 @@ audit:
 	@$(MAKE) all HIP_COMPILER='$(HIP_COMPILER)'
 	@$(PYTHON) tools/audit.py build $(if $(DEVICE),--device $(DEVICE))
 
-bench: all
-	$(PYTHON) bench/bench.py $(if $(PEER),--peer '$(PEER)') $(ARGS)
+# Installing and packaging
 
+.PHONY: install install-libvmaf dist deb
 install: all
-	DESTDIR='$(DESTDIR)' meson install -C build --no-rebuild --quiet --tags $(INSTALL_TAGS)
+	$(INSTALL) --tags $(INSTALL_TAGS)
 
 # Apart from `install`, since it replaces any libvmaf under PREFIX.
-COMMON += -Dinstall_libvmaf=$(if $(filter install-libvmaf,$(MAKECMDGOALS)),true,false)
 install-libvmaf: all
-	DESTDIR='$(DESTDIR)' meson install -C build --no-rebuild --quiet --tags libvmaf
-
-ffmpeg: all
-	@tools/ffmpeg build
+	$(INSTALL) --tags libvmaf
 
 dist:
 	@mkdir -p build
@@ -136,6 +138,3 @@ deb:
 	@tools/configure build-deb $(COMMON:--prefix=%=--prefix=/usr) -Dsycl=disabled
 	@ninja -C build-deb
 	@packaging/deb build-deb $(INSTALL_TAGS) build-deb
-
-clean:
-	rm -rf build build-*/
