@@ -41,8 +41,7 @@ static FoveaStatus open_meters(FoveaContext *ctx)
     for (int i = 0; i < ctx->instance_count; i++)
         join_meter(ctx, &ctx->instances[i]);
 
-    for (int i = 0; i < ctx->meter_count; i++) {
-        Meter *meter = &ctx->meters[i];
+    for (Meter *meter = ctx->meters; meter->metric; meter++) {
         const size_t memory_size = meter->metric->memory_size;
         TRY(fv_pass_open(meter->metric, &meter->pass, ctx->cpu_flags, &ctx->error));
         if (memory_size && !(meter->memory = calloc(1, memory_size)))
