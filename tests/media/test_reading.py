@@ -91,6 +91,23 @@ def test_frames_predicted_from_a_damaged_start_are_not_scored(studio, threads):
     assert (result.frames, result.least, result.codes) == (35, 60, ["offset"])
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-c:v mpeg2video -q:v 2 -bf 2",
+        "-c:v libx264 -crf 10 -x264-params open-gop=1",
+        "-c:v libx265 -preset ultrafast -crf 10 -x265-params log-level=none:pools=none",
+    ],
+)
+def test_a_capture_that_starts_between_key_frames(studio, options):
+    data = Path(studio.ffmpeg("src.y4m", f"{options} -g 10", "a.ts")).read_bytes()
+    Path("a.ts").write_bytes(data[len(data) // 188 // 3 * 188 :])
+    result = studio.run("src.y4m", "a.ts")
+    assert result.codes == ["offset"]
+    assert result.frames >= 10
+    assert result.least > 38
+
+
 def test_the_made_up_times_of_a_bare_stream_are_ignored(studio):
     ref = studio.write("ref.y4m", studio.pan(4), "25:1")
     result = studio.run(ref, studio.ffmpeg(ref, "-q:v 1", "a.m1v"))

@@ -13,7 +13,7 @@ struct Decoder {
 
     bool holding;    /* `frame` is the first, and has not been handed over */
     bool started;    /* a whole frame has come out since opening or seeking */
-    bool wants_key;  /* after seeking */
+    bool wants_key;  /* packets are passed over until a key frame's */
     int input_ended; /* 0, AVERROR_EOF, or the error that waits until the decoder is drained */
     bool ended;
 
@@ -120,6 +120,8 @@ static FoveaStatus open_codec(Decoder *decoder, int threads, FoveaError *error)
     if (kind->id != AV_CODEC_ID_TIFF)
         codec->err_recognition |= AV_EF_EXPLODE | AV_EF_CRCCHECK;
     codec->flags |= AV_CODEC_FLAG_UNALIGNED;
+    /* FFmpeg 5.1 makes up HEVC's missing references, and flags nothing. */
+    decoder->wants_key = kind->id == AV_CODEC_ID_HEVC;
     if (code < 0 || (code = avcodec_open2(codec, kind, NULL)) < 0)
         return av_failure(error, "its decoder cannot start", code);
     return FOVEA_OK;
