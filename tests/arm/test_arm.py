@@ -19,6 +19,7 @@ PROGRAMS = sorted(
     f"{source.parent.name}_{source.stem}"
     for source in ROOT.glob("tests/*/*.c")
     if re.search(r"^TEST_MAIN|run_tests_named\(argc", source.read_text(), re.M)
+    and source.parent.name not in ("faults", "load")  # slow, and the same on every processor
 )
 
 

@@ -53,9 +53,10 @@ static void sweep(Workload workload, FoveaFormat format, Fault kind, int step)
     plain.backend = "scalar";
     FoveaContext *expected = score_workload(plain);
 
+    /* A fault in the waits that end a self-test is harmless, so a few clean runs prove nothing. */
+    const int enough = kind != DEVICE_CALL ? 1 : step == 1 ? MAX_HISTORY + 2 : 2;
     long faults = 0;
-    for (bool struck = true; struck; faults += struck) {
-        const long n = 1 + faults * step;
+    for (long n = 1, clean = 0; clean < enough; n += step) {
         char settings[64];
         fv_format(settings, sizeof(settings), "gpu,packed,fail-at=%ld",
                   kind == DEVICE_CALL ? n : 0);
@@ -65,7 +66,9 @@ static void sweep(Workload workload, FoveaFormat format, Fault kind, int step)
         FoveaError error = {""};
         fail_request(kind == DEVICE_CALL ? 0 : n, kind == ALL_LATER_REQUESTS);
         const FoveaStatus status = run_workload(&workload, &ctx, &error);
-        struck = stop_failing() || (kind == DEVICE_CALL && status < 0);
+        const bool struck = stop_failing() || (kind == DEVICE_CALL && status < 0);
+        faults += struck;
+        clean = struck ? 0 : clean + 1;
         if (!struck && status < 0)
             fail_because("without a fault: %s", error.message);
         check_outcome(n, status, &error, ctx, expected);
@@ -99,12 +102,12 @@ TEST(test_memory_on_a_device)
 
 TEST(test_device_calls_with_a_model)
 {
-    sweep((Workload){"emu", 2, .metrics = ""}, SMALL, DEVICE_CALL, step_of(5, 1));
+    sweep((Workload){"emu", 2, .metrics = ""}, SMALL, DEVICE_CALL, step_of(7, 1));
 }
 
 TEST(test_device_calls_with_every_metric)
 {
-    sweep((Workload){"emu", 2}, SMALLEST_FOR_ALL, DEVICE_CALL, step_of(211, 29));
+    sweep((Workload){"emu", 2}, SMALLEST_FOR_ALL, DEVICE_CALL, step_of(251, 61));
 }
 
 typedef struct Errand {

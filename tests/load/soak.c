@@ -35,6 +35,8 @@ TEST(test_memory_grows_only_by_the_scores)
 {
     const char *asked = getenv("FOVEA_TEST_FRAMES");
     const int64_t tenth = (asked ? strtol(asked, NULL, 10) : 4000) / TENTHS;
+    if (tenth < CLIP_FRAMES)
+        fail_because("that is too few frames");
     const FoveaFormat format = {SIDE, SIDE, 8};
     Producer producer = {open_context("cpu", THREADS)};
     FoveaContext *ctx = producer.ctx;

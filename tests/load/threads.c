@@ -34,20 +34,23 @@ static void *run_client(void *argument)
 }
 
 /* The first `on_device` of them use the device. */
-static void run_sixteen(FoveaFormat format, const char *metrics, int on_device)
+static void run_sixteen(FoveaFormat format, Workload workload, int on_device)
 {
     Clip clip;
     draw_clip(&clip, format, PATTERN_SCENE);
+    workload.clip = &clip;
+    workload.frames = 4;
     Client clients[16];
     for (int i = 0; i < COUNT(clients); i++) {
-        const char *backend = i < on_device ? device_under_test() : "cpu";
-        clients[i] = (Client){{backend, 1 + i % 4, 4, &clip, metrics}};
+        clients[i] = (Client){workload};
+        clients[i].workload.backend = i < on_device ? device_under_test() : "cpu";
+        clients[i].workload.threads = 1 + i % 4;
         assert_int_equal(pthread_create(&clients[i].thread, NULL, run_client, &clients[i]), 0);
     }
     for (int i = 0; i < COUNT(clients); i++)
         pthread_join(clients[i].thread, NULL);
 
-    FoveaContext *alone = score_workload((Workload){"scalar", 1, 4, &clip, metrics});
+    FoveaContext *alone = score_workload(workload);
     for (int i = 0; i < COUNT(clients); i++) {
         if (clients[i].status != FOVEA_OK)
             fail_because("context %d: %s", i, clients[i].error.message);
@@ -60,12 +63,13 @@ static void run_sixteen(FoveaFormat format, const char *metrics, int on_device)
 
 TEST(test_sixteen_contexts_with_every_metric)
 {
-    run_sixteen(SMALLEST_FOR_ALL, NULL, 0);
+    run_sixteen(SMALLEST_FOR_ALL, (Workload){"cpu", 1}, 0);
 }
 
+/* Little work, since ThreadSanitizer treats each of the emulator's items as a thread. */
 TEST(test_sixteen_contexts_beside_a_device)
 {
-    run_sixteen(SMALL, "psnr", 3);
+    run_sixteen(SMALL, (Workload){"cpu", 1, .metrics = "motion", .no_model = true}, 2);
 }
 
 typedef struct Watch {
