@@ -21,5 +21,4 @@ void fv_vif_init_log(VifLog *log)
             raised++;
         log->steps[entry] = first * PER_ENTRY + raised;
     }
-    log->steps[VIF_LOG_ENTRIES] = 0;
 }

@@ -16,7 +16,7 @@ enum {
 #define VIF_EPSILON (65536 * 1e-10)
 
 typedef struct VifLog {
-    uint16_t steps[VIF_LOG_ENTRIES + 1]; /* for vif_log2(); one spare, for 32-bit gathers */
+    uint16_t steps[VIF_LOG_ENTRIES]; /* for vif_log2() */
 } VifLog;
 
 /* The same fractions without a table. For a mantissa m in [1, 2) and u = m - VIF_LOG_CENTRE, they
