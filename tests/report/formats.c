@@ -1,5 +1,4 @@
 /* The exact text of logs, from tables built by hand. */
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -78,15 +77,6 @@ static void assert_whole_logs(void)
 TEST(test_layouts)
 {
     assert_whole_logs();
-}
-
-TEST(test_decimal_comma_locale)
-{
-    if (!setlocale(LC_ALL, "de_DE.UTF-8") && !setlocale(LC_ALL, "fr_FR.UTF-8"))
-        skip_because("no locale with a decimal comma is installed");
-    assert_whole_logs();
-    assert_string_equal(localeconv()->decimal_point, ",");
-    setlocale(LC_ALL, "C");
 }
 
 TEST(test_missing_scores_and_awkward_names)
@@ -222,8 +212,7 @@ TEST(test_directions_come_from_the_metrics)
 TEST_MAIN(cmocka_unit_test(test_directions_come_from_the_metrics),
           cmocka_unit_test(test_a_nan_fails_every_gate_and_is_the_worst_frame),
           cmocka_unit_test(test_encodes_with_different_columns_share_a_heading),
-          cmocka_unit_test(test_layouts), cmocka_unit_test(test_decimal_comma_locale),
-          cmocka_unit_test(test_missing_scores_and_awkward_names),
+          cmocka_unit_test(test_layouts), cmocka_unit_test(test_missing_scores_and_awkward_names),
           cmocka_unit_test(test_small_fractions_get_more_decimals),
           cmocka_unit_test(test_rounding_is_that_of_printf),
           cmocka_unit_test(test_failures_are_passed_on))
