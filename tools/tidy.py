@@ -24,21 +24,33 @@ def compiled(builds: list[str]) -> dict[Path, str]:
     return found
 
 
-def is_clean(source: Path, build: str) -> bool:
+def is_clean(source: Path, build: str, flags: list[str]) -> bool:
     command = ["clang-tidy-19", "--quiet", "-p", build, "--extra-arg=-Wno-error", str(source)]
+    command += [f"--extra-arg={flag}" for flag in flags]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         print(result.stdout or result.stderr, flush=True)
     return result.returncode == 0
 
 
+def compiled_by_tests() -> dict[Path, list[str]]:
+    """Sources that no build has, with the flags they need beyond those of their neighbours."""
+    found: dict[Path, list[str]] = {path: [] for path in Path("tests/fuzz").resolve().glob("*.c")}
+    rocm = subprocess.check_output(["tools/toolchain", "--path", "rocm_headers"], text=True).strip()
+    if rocm:
+        source = Path("tests/device/rocm_declarations.c").resolve()
+        found[source] = [f"-isystem{rocm}/bookworm/usr/include"]
+    return found
+
+
 def main() -> int:
-    builds = compiled(sys.argv[1:])
+    flags = compiled_by_tests()
+    builds = dict.fromkeys(flags, min(sys.argv[1:], key=len)) | compiled(sys.argv[1:])
     sources = sorted(tracked() & builds.keys())
     for source in sorted(tracked() - builds.keys()):
         print(f"tidy: no build here compiles {os.path.relpath(source)}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(is_clean, sources, [builds[source] for source in sources]))
+        results = list(pool.map(lambda s: is_clean(s, builds[s], flags.get(s, [])), sources))
     return 0 if results and all(results) else 1
 
 

@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 #define FOR_EACH(option, table)                                                                    \
-    for (const Option *option = (table); (option) && (option)->name; (option)++)
+    for (const Option *(option) = (table); (option) && (option)->name; (option)++)
 #define FIELD(type, option, values) (*(type *)((const char *)(values) + (option)->offset))
 
 /* Any value but text, as a number. */

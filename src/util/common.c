@@ -18,10 +18,10 @@ bool fv_grow(void *array, size_t count, size_t element_size)
         return true;
     void *block;
     memcpy((void *)&block, array, sizeof(block));
-    block = realloc(block, (count ? 2 * count : 1) * element_size);
-    if (!block)
+    void *grown = realloc(block, (count ? 2 * count : 1) * element_size);
+    if (!grown)
         return false;
-    memcpy(array, (void *)&block, sizeof(block));
+    memcpy(array, (void *)&grown, sizeof(grown));
     return true;
 }
 

@@ -16,9 +16,9 @@
 /* Returns from the calling function if `call` gives a negative FoveaStatus. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
-        const FoveaStatus status_ = (FoveaStatus)(call);                                           \
+        const int status_ = (call);                                                                \
         if (status_ < 0)                                                                           \
-            return status_;                                                                        \
+            return (FoveaStatus)status_;                                                           \
     } while (0)
 
 enum { CACHE_LINE = 64 };

@@ -7,20 +7,18 @@
 #include "device/backend.h"
 
 /* cuda.h turns some of these into versioned names, here and wherever they are used. */
+/* clang-format off */
 #define CUDA_FUNCTIONS(F)                                                                          \
-    F(cuInit)                                                                                      \
-    F(cuDriverGetVersion) F(cuGetErrorString) F(cuDeviceGet) F(cuDeviceGetCount)                   \
-        F(cuDeviceGetName) F(cuDevicePrimaryCtxRetain) F(cuDevicePrimaryCtxRelease)                \
-            F(cuCtxPushCurrent) F(cuCtxPopCurrent) F(cuCtxGetDevice) F(cuMemAlloc) F(cuMemFree)    \
-                F(cuMemHostAlloc) F(cuMemFreeHost) F(cuMemcpyAsync) F(cuMemcpy2DAsync)             \
-                    F(cuMemsetD8Async) F(cuModuleLoadData) F(cuModuleUnload)                       \
-                        F(cuModuleGetFunction) F(cuLaunchKernel) F(cuStreamCreate)                 \
-                            F(cuStreamDestroy) F(cuStreamSynchronize) F(cuStreamWaitEvent)         \
-                                F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord)                \
-                                    F(cuEventSynchronize) F(cuGraphCreate) F(cuGraphDestroy)       \
-                                        F(cuGraphAddKernelNode) F(cuGraphAddMemsetNode)            \
-                                            F(cuGraphAddMemcpyNode) F(cuGraphInstantiateWithFlags) \
-                                                F(cuGraphLaunch) F(cuGraphExecDestroy)
+    F(cuInit) F(cuDriverGetVersion) F(cuGetErrorString) F(cuDeviceGet) F(cuDeviceGetCount)         \
+    F(cuDeviceGetName) F(cuDevicePrimaryCtxRetain) F(cuDevicePrimaryCtxRelease)                    \
+    F(cuCtxPushCurrent) F(cuCtxPopCurrent) F(cuCtxGetDevice) F(cuMemAlloc) F(cuMemFree)            \
+    F(cuMemHostAlloc) F(cuMemFreeHost) F(cuMemcpyAsync) F(cuMemcpy2DAsync) F(cuMemsetD8Async)      \
+    F(cuModuleLoadData) F(cuModuleUnload) F(cuModuleGetFunction) F(cuLaunchKernel)                 \
+    F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamSynchronize) F(cuStreamWaitEvent)               \
+    F(cuEventCreate) F(cuEventDestroy) F(cuEventRecord) F(cuEventSynchronize) F(cuGraphCreate)     \
+    F(cuGraphDestroy) F(cuGraphAddKernelNode) F(cuGraphAddMemsetNode) F(cuGraphAddMemcpyNode)      \
+    F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) F(cuGraphExecDestroy)
+/* clang-format on */
 
 typedef struct CudaApi {
     void *library;
