@@ -11,7 +11,7 @@ LABELS = {
     "v1": "VMAF v1",
     "aom_ctc": "AOM test conditions v7.0",
 }
-WIDTH, LEFT, RIGHT, TOP, PITCH = 720, 190, 110, 62, 34
+WIDTH, LEFT, RIGHT, TOP, PITCH = 740, 210, 120, 62, 34
 
 
 def ranges(page: str) -> dict[str, tuple[float, float]]:
