@@ -2,6 +2,7 @@
 
 import ast
 import configparser
+import os
 import re
 import shlex
 import subprocess
@@ -40,9 +41,13 @@ def arm_fovea(qemu, tmp_path_factory):
     return script
 
 
-def run_program(qemu, program, *arguments):
+def run_program(qemu, program, *arguments, **settings):
+    # The long forms of the sweeps would take an hour under qemu.
+    env = {name: value for name, value in os.environ.items() if name != "FOVEA_TEST_FULL"}
     command = [*qemu, BUILD / "tests" / program, *arguments]
-    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, errors="replace")
+    result = subprocess.run(
+        command, cwd=ROOT, env=env | settings, capture_output=True, text=True, errors="replace"
+    )
     assert result.returncode == 0, (result.stdout + result.stderr)[-6000:]
     return result.stdout
 
@@ -70,12 +75,10 @@ def test_scores_equal_the_native_ones(name, depth, arm_fovea, fovea, build_dir, 
 
 @pytest.mark.full
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_c_program(program, qemu, monkeypatch):
-    # The long sweeps of the emulated kernels are too slow under qemu.
-    monkeypatch.delenv("FOVEA_TEST_FULL")
+def test_c_program(program, qemu):
     if not (BUILD / "tests" / f"{program}.p").exists():
         pytest.skip("the build for Arm leaves this program out")
-    run_program(qemu, program)
+    run_program(qemu, program, FOVEA_TEST_BRIEF="1")
 
 
 @pytest.mark.full
