@@ -61,15 +61,17 @@ static FoveaStatus compare(Sweep *sweep, const Samples *samples, int n, int widt
                                 n % 5 ? FOVEA_LAYOUT_420 : (FoveaLayout)(n / 5 % 3)};
     Trial trial;
     FoveaStatus status = FOVEA_END;
-    for (int i = 0; i < 2 * samples->count && status == FOVEA_END; i++)
+    const bool flushes = sweep->device && fv_device_flushes_denormals(sweep->device);
+    for (int i = 0; i < 2 * samples->count && status == FOVEA_END; i++) {
         status = fv_samples_trial(samples, n + i, format, pattern, &trial, error);
+        if (status == FOVEA_OK && flushes && trial.pass.needs_denormals) {
+            fv_trial_close(&trial);
+            status = FOVEA_END;
+        }
+    }
     if (status != FOVEA_OK)
         return status;
 
-    if (trial.pass.needs_denormals && sweep->device && fv_device_flushes_denormals(sweep->device)) {
-        fv_trial_close(&trial);
-        return FOVEA_END;
-    }
     status = sweep->device ? fv_trial_on_device(&trial, sweep->device, error)
                            : try_on_cpu(&trial, sweep->cpu_flags, error);
     fv_trial_close(&trial);

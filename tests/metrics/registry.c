@@ -111,8 +111,8 @@ static void device_equals_scalar(void **state)
     if (fv_device_open(&sweep.device, &(DeviceParams){device_under_test()}, &error) != FOVEA_OK ||
         fv_sweep(&sweep, *state, &error) != FOVEA_OK)
         fail_because("%s", error.message);
-    /* Only a few of the smallest sizes may be refused. */
-    assert_true(sweep.cases >= (brief ? 8 : 90 * sweep.rounds));
+    /* Of 110 sizes a round, psnr_hvs refuses the most: a quarter, for depth or small chroma. */
+    assert_true(sweep.cases >= (brief ? 8 : 75 * sweep.rounds));
     fv_device_close(&sweep.device);
 }
 

@@ -113,9 +113,9 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
         }
         partials = fadm_partial_index(scale, scale->variants * FADM_SUMS, 0);
     }
-    /* Higher powers of small coefficients leave the range of normal floats. */
+    /* Only the cube keeps small coefficients out of the denormals. */
     for (int variant = 0; variant < pass->variants; variant++)
-        pass->needs_denormals |= ((const AdmOptions *)pass->options[variant])->power > 3;
+        pass->needs_denormals |= ((const AdmOptions *)pass->options[variant])->power != 3;
     pass->totals_size = sizeof(FadmTotals);
     pass->scratch_size = fv_fadm_scratch_size(pass);
     return FOVEA_OK;

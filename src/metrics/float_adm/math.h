@@ -105,11 +105,13 @@ INLINE Real fadm_exp2(Real x)
            real_from_bits(((real_bits(whole) + 127) & 0xff) << 23);
 }
 
-/* x^power for x >= 0. Squaring the root lets the result underflow and overflow by itself. */
+/* x^power for x >= 0. The cube of a flat picture's rounding residue would be denormal, which some
+ * devices flush, so it is 0 everywhere. For other powers, squaring the root lets the result
+ * underflow and overflow by itself. */
 INLINE Real fadm_power(Real x, float power)
 {
     if (power == 3)
-        return x * x * x;
+        return real_if_above(x, 9.09494702e-13f /* 2^-40 */, x * x * x, real_splat(0));
     const Real exponent = fadm_log2(x) * (0.5f * power);
     const Real root = fadm_exp2(real_min(real_max(exponent, real_splat(-100)), real_splat(100)));
     return real_if_above(x, 1.17549435e-38f, root * root, real_splat(0));
