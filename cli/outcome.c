@@ -59,7 +59,7 @@ bool outcome_gather(Outcome *outcome, const Scoring *scoring, const char *incomp
         outcome->runs[e] = (FoveaRun){
             .struct_size = sizeof(FoveaRun),
             .context = ctx,
-            .reference = fovea_job_reference(scoring->job),
+            .reference = fovea_job_reference(scoring->job, e),
             .distorted = fovea_job_encode(scoring->job, e),
             .models = scoring->models,
             .model_count = scoring->model_count,

@@ -123,7 +123,7 @@ void scoring_close(Scoring *scoring)
 FoveaReportParams scoring_report_params(const Scoring *scoring)
 {
     const FoveaProgress *progress = fovea_job_progress(scoring->job);
-    const FoveaFormat *format = fovea_job_format(scoring->job);
+    const FoveaFormat *format = fovea_job_format(scoring->job, 0);
     return (FoveaReportParams){
         .struct_size = sizeof(FoveaReportParams),
         .format = scoring->flags->format,

@@ -88,13 +88,24 @@ static void print_rows(Table *table, const Scoring *scoring)
     }
 }
 
+static bool has_one_format(const FoveaJob *job)
+{
+    const FoveaFormat *first = fovea_job_format(job, 0), *other;
+    for (int e = 1; (other = fovea_job_format(job, e)); e++)
+        if (other->depth != first->depth || other->layout != first->layout)
+            return false;
+    return true;
+}
+
 static void print_heading(FILE *out, const Scoring *scoring, bool incomplete)
 {
-    const FoveaFormat *format = fovea_job_format(scoring->job);
+    const FoveaFormat *format = fovea_job_format(scoring->job, 0);
     const long long frames = fovea_job_progress(scoring->job)->frames;
-    fprintf(out, "%s%lld frame%s of %dx%d %s %d-bit at %.1f fps", incomplete ? "Incomplete: " : "",
-            frames, frames == 1 ? "" : "s", format->width, format->height,
-            fovea_layout_name(format->layout), format->depth, scoring_report_params(scoring).fps);
+    fprintf(out, "%s%lld frame%s of %dx%d", incomplete ? "Incomplete: " : "", frames,
+            frames == 1 ? "" : "s", format->width, format->height);
+    if (has_one_format(scoring->job))
+        fprintf(out, " %s %d-bit", fovea_layout_name(format->layout), format->depth);
+    fprintf(out, " at %.1f fps", scoring_report_params(scoring).fps);
     FoveaPlacement first = {.struct_size = sizeof(first)}, other = first;
     if (fovea_placement(scoring->ctx, 0, &first) == FOVEA_OK)
         fprintf(out, " on %s (%s)", first.backend, first.device);

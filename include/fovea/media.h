@@ -109,10 +109,11 @@ FOVEA_API void fovea_job_close(FoveaJob **job);
 
 /* The context that scores an encode, which the job owns; NULL past the last encode. */
 FOVEA_API FoveaContext *fovea_job_context(FoveaJob *job, int encode);
-FOVEA_API const FoveaInputInfo *fovea_job_reference(const FoveaJob *job);
+/* The two inputs, with the steps that conform them to each other. NULL past the last encode. */
+FOVEA_API const FoveaInputInfo *fovea_job_reference(const FoveaJob *job, int encode);
 FOVEA_API const FoveaInputInfo *fovea_job_encode(const FoveaJob *job, int encode);
-/* The format in which the frames are scored. */
-FOVEA_API const FoveaFormat *fovea_job_format(const FoveaJob *job);
+/* The format in which an encode is scored; all have one size. NULL past the last encode. */
+FOVEA_API const FoveaFormat *fovea_job_format(const FoveaJob *job, int encode);
 
 /* Reads and scores all frames, once. If an input fails or the job is cancelled
  * (FOVEA_ERR_CANCELLED), the frames before that point still get all their scores. */

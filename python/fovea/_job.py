@@ -139,9 +139,9 @@ class Job:
         return read_result(
             context,
             len(pairs),
-            format=format_from_c(lib.fovea_job_format(job).contents),
+            format=format_from_c(lib.fovea_job_format(job, 0).contents),
             seconds=lib.fovea_job_progress(job).contents.seconds,
-            reference=input_from_c(lib.fovea_job_reference(job).contents),
+            reference=input_from_c(lib.fovea_job_reference(job, 0).contents),
             distorted=input_from_c(lib.fovea_job_encode(job, 0).contents),
             pairs=np.array(pairs[:: self._request.subsample], PAIR),
             incomplete=incomplete,

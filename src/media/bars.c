@@ -38,14 +38,14 @@ static FoveaStatus find_lit(FoveaJob *job, const FoveaFormat *upright, Extent li
         const double share = (i + 0.5) / SAMPLE_FRAMES;
         const Stamp stamp = {(int64_t)(share * (double)info->frames), share * info->duration};
         Frame *frame;
-        const FoveaStatus status = fv_reread(job, reference, &recipe, stamp, false, &frame, error);
+        const FoveaStatus status = fv_reread(reference, &recipe, stamp, false, &frame, error);
         if (status != FOVEA_OK) /* the run itself will report a damaged file */
             return status == FOVEA_ERR_MEMORY ? status : FOVEA_OK;
         for (int axis = 0; axis < 2; axis++) {
             int start = 0, end = sides[axis];
-            while (start < lit[axis].start && is_dark(&frame->picture, axis, start))
+            while (start < lit[axis].start && is_dark(&frame->forms->picture, axis, start))
                 start++;
-            while (end > lit[axis].end && is_dark(&frame->picture, axis, end - 1))
+            while (end > lit[axis].end && is_dark(&frame->forms->picture, axis, end - 1))
                 end--;
             lit[axis] = (Extent){start, end};
         }

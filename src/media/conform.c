@@ -156,15 +156,16 @@ static bool fill_neutral(Stage *stage, Samples out)
     return true;
 }
 
-static FoveaStatus conform_plane(Conformer *conformer, Frame *frame, int plane, FoveaCrop crop,
-                                 FoveaError *error)
+static FoveaStatus conform_plane(Conformer *conformer, Frame *frame, int number, int plane,
+                                 FoveaCrop crop, FoveaError *error)
 {
-    const Recipe *recipe = conformer->recipe;
+    const Recipe *recipe = &conformer->recipes[number];
+    Form *form = &frame->forms[number];
     const FoveaFormat *from = &frame->traits.format, *to = &recipe->format;
     Stage stage = {
         {frame->source.data[plane], frame->source.stride[plane], fovea_plane_width(from, plane),
          fovea_plane_height(from, plane), from->depth},
-        &frame->blocks[plane],
+        &form->blocks[plane],
         conformer->shelf,
     };
     Samples out = {NULL, 0, fovea_plane_width(to, plane), fovea_plane_height(to, plane), to->depth};
@@ -177,23 +178,24 @@ static FoveaStatus conform_plane(Conformer *conformer, Frame *frame, int plane, 
         if (stage.samples.width != out.width || stage.samples.height != out.height) {
             if (!allocate(&stage, &out))
                 return fv_no_memory(error);
-            const FoveaStatus status = recipe->plugin->scale(
-                &conformer->scalers[plane > 0], recipe->scaler, &stage.samples, &out, error);
+            const FoveaStatus status =
+                recipe->plugin->scale(&conformer->scalers[number][plane > 0], recipe->scaler,
+                                      &stage.samples, &out, error);
             move_to(&stage, &out);
             TRY(status);
         }
         if (!map_levels(&stage, &frame->traits, recipe, plane > 0))
             return fv_no_memory(error);
     }
-    frame->picture.data[plane] = stage.samples.data;
-    frame->picture.stride[plane] = stage.samples.stride;
+    form->picture.data[plane] = stage.samples.data;
+    form->picture.stride[plane] = stage.samples.stride;
     return FOVEA_OK;
 }
 
 /* The recipe's crop, in a frame whose size may have changed since the first. */
 static FoveaCrop crop_in(const Conformer *conformer, const Traits *traits)
 {
-    const FoveaCrop crop = conformer->recipe->crop;
+    const FoveaCrop crop = conformer->recipes->crop;
     const int width = upright_width(traits), height = upright_height(traits);
     if (!crop.width)
         return (FoveaCrop){width, height};
@@ -205,13 +207,13 @@ static FoveaCrop crop_in(const Conformer *conformer, const Traits *traits)
 }
 
 /* A stream may change its size and range on the way, but nothing that would make scores wrong. */
-static FoveaStatus check_change(const Conformer *conformer, const Traits *now, FoveaError *error)
+static FoveaStatus check_change(const Traits *first, const Traits *now, int depth,
+                                FoveaError *error)
 {
-    const Traits *first = &conformer->reader->traits;
     const bool resized =
         now->format.width != first->format.width || now->format.height != first->format.height;
     if ((resized && !same_aspect(display_aspect(now), display_aspect(first))) ||
-        now->format.depth > conformer->recipe->format.depth)
+        now->format.depth > depth)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
                        "the format changes from %s to %s, which would have to be stretched or lose "
                        "depth",
@@ -229,12 +231,16 @@ static int plane_count(const Conformer *conformer, const FoveaFormat *format)
 
 static FoveaStatus conform(Conformer *conformer, Frame *frame, FoveaError *error)
 {
-    TRY(check_change(conformer, &frame->traits, error));
-    frame->picture = (FoveaPicture){sizeof(FoveaPicture), conformer->recipe->format};
+    const FoveaCrop crop = crop_in(conformer, &frame->traits);
     bool source_in_use = false;
-    for (int p = 0; p < plane_count(conformer, &frame->picture.format); p++) {
-        TRY(conform_plane(conformer, frame, p, crop_in(conformer, &frame->traits), error));
-        source_in_use |= !frame->blocks[p];
+    for (int f = 0; f < frame->form_count; f++) {
+        const FoveaFormat *format = &conformer->recipes[f].format;
+        TRY(check_change(&conformer->reader->traits, &frame->traits, format->depth, error));
+        frame->forms[f].picture = (FoveaPicture){sizeof(FoveaPicture), *format};
+        for (int p = 0; p < plane_count(conformer, format); p++) {
+            TRY(conform_plane(conformer, frame, f, p, crop, error));
+            source_in_use |= !frame->forms[f].blocks[p];
+        }
     }
     if (!source_in_use)
         fovea_picture_release(&frame->source);
@@ -246,8 +252,8 @@ static bool get_picture(const Conformer *conformer, const FoveaFormat *format,
                         FoveaPicture *picture)
 {
     *picture = (FoveaPicture){sizeof(*picture), *format};
-    if (conformer->pool && same_format(format, &conformer->recipe->format) &&
-        !conformer->recipe->crop.width)
+    if (conformer->pool && same_format(format, &conformer->recipes->format) &&
+        !conformer->recipes->crop.width)
         return fovea_picture_get(conformer->pool, FOVEA_MEMORY_HOST, picture) == FOVEA_OK;
     const int planes = plane_count(conformer, format);
     size_t offsets[4] = {0};
@@ -287,7 +293,7 @@ static FoveaStatus fill(Conformer *conformer, const FrameLocation *location, Fra
 FoveaStatus fv_load_frame(Conformer *conformer, FrameLocation *location, Frame **frame,
                           FoveaError *error)
 {
-    if (!(*frame = fv_frame_create(conformer->shelf))) {
+    if (!(*frame = fv_frame_create(conformer->shelf, conformer->form_count))) {
         fovea_picture_release(&location->decoded.picture);
         return fv_no_memory(error);
     }
@@ -301,7 +307,8 @@ FoveaStatus fv_load_frame(Conformer *conformer, FrameLocation *location, Frame *
 
 void fv_conformer_close(Conformer *conformer)
 {
-    for (int i = 0; i < COUNT(conformer->scalers); i++)
-        if (conformer->scalers[i])
-            conformer->recipe->plugin->close_scaler(&conformer->scalers[i]);
+    for (int f = 0; f < conformer->form_count; f++)
+        for (int i = 0; i < COUNT(conformer->scalers[f]); i++)
+            if (conformer->scalers[f][i])
+                conformer->recipes[f].plugin->close_scaler(&conformer->scalers[f][i]);
 }

@@ -6,6 +6,8 @@
 #include "media/frame.h"
 #include "media/reader.h"
 
+enum { MAX_FORMS = 9 * 4 }; /* every depth in every layout */
+
 /* What one input's frames are to become. */
 typedef struct Recipe {
     FoveaFormat format;
@@ -18,11 +20,12 @@ typedef struct Recipe {
 /* Loads frames for one thread. `scalers` start zeroed. */
 typedef struct Conformer {
     Reader *reader;
-    const Recipe *recipe;
+    const Recipe *recipes; /* one for each form; they differ only in depth and layout */
+    int form_count;
     Shelf *shelf;
-    FoveaContext *pool; /* lends pictures for frames that need no work; may be NULL */
-    bool chroma;        /* whether it is wanted */
-    Scaler *scalers[2]; /* of luma and chroma */
+    FoveaContext *pool;            /* lends pictures for frames that need no work; may be NULL */
+    bool chroma;                   /* whether it is wanted */
+    Scaler *scalers[MAX_FORMS][2]; /* of luma and chroma */
 } Conformer;
 
 /* Reads a located frame and conforms it. It takes over any picture in `location`. */

@@ -145,3 +145,10 @@ Decoder *fv_reader_decoder(const Reader *reader)
 {
     return reader->kind == &fv_container_reader ? ((Container *)reader->state)->decoder : NULL;
 }
+
+void fv_reader_convert_rgb(Reader *reader, RgbTarget target)
+{
+    reader->rgb = target;
+    if (reader->plugin)
+        reader->plugin->convert_rgb(fv_reader_decoder(reader), target);
+}

@@ -38,8 +38,10 @@ static FoveaStatus load(const Feed *feed, Conformer *conformer, int64_t number,
 {
     TRY(fv_load_frame(conformer, location, frame, error));
     const Thumbs thumbs = feed->params.thumbs;
+    Form *forms = (*frame)->forms;
     if (thumbs == THUMBS_ALL || (thumbs == THUMBS_SPARSE && is_checked(number)))
-        fv_thumb_make(&(*frame)->thumb, &(*frame)->picture, thumbs == THUMBS_SPARSE);
+        for (int f = 0; f < conformer->form_count; f++)
+            fv_thumb_make(&forms[f].thumb, &forms[f].picture, thumbs == THUMBS_SPARSE);
     return FOVEA_OK;
 }
 

@@ -51,13 +51,14 @@ void fv_shelf_return(void *memory)
     pthread_mutex_unlock(&shelf->lock);
 }
 
-Frame *fv_frame_create(Shelf *shelf)
+Frame *fv_frame_create(Shelf *shelf, int form_count)
 {
-    Frame *frame = fv_shelf_take(shelf, sizeof(Frame));
-    if (frame) {
-        memset(frame, 0, offsetof(Frame, thumb));
-        atomic_init(&frame->holders, 1);
-    }
+    Frame *frame = fv_shelf_take(shelf, sizeof(Frame) + (size_t)form_count * sizeof(Form));
+    if (!frame)
+        return NULL;
+    *frame = (Frame){.holders = 1, .form_count = form_count};
+    for (int f = 0; f < form_count; f++)
+        memset(&frame->forms[f], 0, offsetof(Form, thumb));
     return frame;
 }
 
@@ -66,8 +67,9 @@ void fv_frame_release(Frame *frame)
     if (!frame || atomic_fetch_sub(&frame->holders, 1) > 1)
         return;
     fovea_picture_release(&frame->source);
-    for (int p = 0; p < 3; p++)
-        fv_shelf_return(frame->blocks[p]);
+    for (int f = 0; f < frame->form_count; f++)
+        for (int p = 0; p < 3; p++)
+            fv_shelf_return(frame->forms[f].blocks[p]);
     fv_shelf_return(frame);
 }
 
@@ -76,10 +78,10 @@ static void release_loan(void *frame)
     fv_frame_release(frame);
 }
 
-FoveaPicture fv_frame_lend(Frame *frame)
+FoveaPicture fv_frame_lend(Frame *frame, int form)
 {
     atomic_fetch_add(&frame->holders, 1);
-    FoveaPicture picture = frame->picture;
+    FoveaPicture picture = frame->forms[form].picture;
     picture.release = release_loan;
     picture.opaque = frame;
     picture.id = (uint64_t)frame->stamp.index + 1;

@@ -23,22 +23,27 @@ void *fv_shelf_take(Shelf *shelf, size_t size);
 /* NULL is allowed. */
 void fv_shelf_return(void *block);
 
+/* A frame as one recipe conforms it. */
+typedef struct Form {
+    FoveaPicture picture; /* each plane lies in the frame's source, or else in its block */
+    void *blocks[3];
+    Thumb thumb; /* if the feed was asked for one */
+} Form;
+
 typedef struct Frame {
     atomic_int holders;
     Stamp stamp;
     Traits traits;       /* of `source` */
     FoveaPicture source; /* as read */
-    /* As conformed. Each plane lies in `source`, or else in its block. */
-    FoveaPicture picture;
-    void *blocks[3];
-    Thumb thumb; /* if the feed was asked for one */
+    int form_count;
+    Form forms[]; /* an encode has one; the reference has one for each format that is scored */
 } Frame;
 
 /* With one holder; NULL if memory runs out. */
-Frame *fv_frame_create(Shelf *shelf);
+Frame *fv_frame_create(Shelf *shelf, int form_count);
 /* Drops one hold. NULL is allowed. */
 void fv_frame_release(Frame *frame);
-/* The conformed picture, as one more holder. */
-FoveaPicture fv_frame_lend(Frame *frame);
+/* A form's picture, as one more holder. */
+FoveaPicture fv_frame_lend(Frame *frame, int form);
 
 #endif

@@ -1,4 +1,4 @@
-/* Opening a job: its inputs, the format that they share, and a context for each encode. */
+/* Opening a job: its inputs, how they are paired, and a context for each encode. */
 #include "media/job.h"
 
 #include <math.h>
@@ -74,8 +74,8 @@ static void choose_method(const FoveaJob *job, Track *encode, FoveaAlign align)
                                 (automatic && decoded && !is_retimed(reference, reader)));
     method->rate_ratio = method->by_time ? rate_ratio(reference, reader) : 1;
     method->period = method->by_time ? 1 / frame_rate(reference) : 1;
-    const double bytes =
-        (job->format.depth > 8 ? 3. : 1.5) * job->format.width * job->format.height;
+    const FoveaFormat *format = &encode->recipe.format;
+    const double bytes = (format->depth > 8 ? 3. : 1.5) * format->width * format->height;
     method->reach = (int)fmin(fmax(SEARCH_BYTES / bytes, LEAST_REACH), MOST_REACH);
     encode->reader.info.pairing = method->by_time ? (method->by_content ? "time+content" : "time")
                                                   : (method->by_content ? "content" : "index");
@@ -121,15 +121,16 @@ static FoveaStatus suggest(FoveaContext *ctx, const char *key, int value)
 
 /* CAMBI looks for banding at the size and depth at which the encode was made. It takes no size
  * below 216 on both sides, nor one above the picture's. */
-static FoveaStatus describe_encode(const FoveaJob *job, const Track *encode)
+static FoveaStatus describe_encode(const Track *encode)
 {
+    const FoveaFormat *scored = &encode->recipe.format;
     const Traits *traits = &encode->reader.traits;
     const int width = upright_width(traits), height = upright_height(traits);
-    if (traits->format.depth < job->format.depth)
+    if (traits->format.depth < scored->depth)
         TRY(suggest(encode->ctx, "enc_bitdepth", traits->format.depth));
-    if (width > job->format.width || height > job->format.height ||
-        (width == job->format.width && height == job->format.height) || width < 180 ||
-        height < 150 || (width < 216 && height < 216) || width > 7680 || height > 7680)
+    if (width > scored->width || height > scored->height ||
+        (width == scored->width && height == scored->height) || width < 180 || height < 150 ||
+        (width < 216 && height < 216) || width > 7680 || height > 7680)
         return FOVEA_OK;
     TRY(suggest(encode->ctx, "enc_width", width));
     return suggest(encode->ctx, "enc_height", height);
@@ -145,7 +146,7 @@ static FoveaStatus open_contexts(FoveaJob *job, FoveaParams params, FoveaError *
             job->progress.expected_frames = params.expected_frames;
         params.sibling = job->tracks[1].ctx;
         TRY(fovea_open(&encode->ctx, &params, error));
-        if (!job->as_is && describe_encode(job, encode) < 0)
+        if (!job->as_is && describe_encode(encode) < 0)
             return fv_no_memory(error);
     }
     return FOVEA_OK;
@@ -198,9 +199,8 @@ void fovea_job_close(FoveaJob **job)
     if (!job || !*job)
         return;
     /* Backwards, because the first encode's context lends the reference's pictures to the rest. */
-    for (int t = (*job)->track_count - 1; t >= 0; t--) {
+    for (int t = (*job)->track_count - 1; t >= 0; t--)
         fovea_close(&(*job)->tracks[t].ctx);
-    }
     for (int t = 0; t < (*job)->track_count; t++) {
         Track *track = &(*job)->tracks[t];
         fv_history_free(&track->history);
@@ -221,9 +221,9 @@ FoveaContext *fovea_job_context(FoveaJob *job, int encode)
     return has_encode(job, encode) ? job->tracks[1 + encode].ctx : NULL;
 }
 
-const FoveaInputInfo *fovea_job_reference(const FoveaJob *job)
+const FoveaInputInfo *fovea_job_reference(const FoveaJob *job, int encode)
 {
-    return &job->tracks[0].reader.info;
+    return has_encode(job, encode) ? &job->tracks[1 + encode].reference_info : NULL;
 }
 
 const FoveaInputInfo *fovea_job_encode(const FoveaJob *job, int encode)
@@ -249,9 +249,9 @@ const char *fovea_scaler_name(int index)
     return index >= 0 && index < COUNT(names) ? names[index] : NULL;
 }
 
-const FoveaFormat *fovea_job_format(const FoveaJob *job)
+const FoveaFormat *fovea_job_format(const FoveaJob *job, int encode)
 {
-    return &job->format;
+    return has_encode(job, encode) ? &job->tracks[1 + encode].recipe.format : NULL;
 }
 
 const FoveaProgress *fovea_job_progress(const FoveaJob *job)

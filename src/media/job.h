@@ -18,16 +18,23 @@ typedef struct Notices {
     Check *check; /* while pairing by index is being checked */
 } Notices;
 
+/* What an input's FoveaInputInfo.steps points to. */
+typedef struct Steps {
+    FoveaStep list[MAX_STEPS];
+    char details[MAX_STEPS][80];
+    int count;
+} Steps;
+
 /* One input. */
 typedef struct Track {
     Reader reader;
-    Recipe recipe;
-    FoveaStep steps[MAX_STEPS];
-    char details[MAX_STEPS][80];
     Shelf shelf;
     Window window;
 
     /* The rest is an encode's alone. */
+    Recipe recipe;                 /* its format is that in which the encode is scored */
+    Steps steps[2];                /* by FoveaSide */
+    FoveaInputInfo reference_info; /* the reference's, with the steps taken for this encode */
     FoveaContext *ctx;
     Pairer pairer;
     Notices notices;
@@ -37,7 +44,9 @@ typedef struct Track {
 } Track;
 
 struct FoveaJob {
-    FoveaFormat format;
+    Recipe forms[MAX_FORMS]; /* of the reference; the first is the first encode's */
+    int form_count;
+    FoveaCrop crop;      /* of the reference; a width of 0 means none */
     Matrix matrix;       /* in which RGB inputs are scored */
     int64_t frame_limit; /* INT64_MAX for none */
     int threads;         /* as in FoveaParams, but never 0 */
@@ -66,10 +75,15 @@ static inline const char *name_of(const Track *track)
     return track->reader.stream.name;
 }
 
-/* plan.c: chooses the format, and each track's recipe and steps; or refuses the inputs. */
+static inline const Recipe *recipe_of(const FoveaJob *job, const Track *encode, FoveaSide side)
+{
+    return side == FOVEA_SIDE_REFERENCE ? &job->forms[encode->pairer.form] : &encode->recipe;
+}
+
+/* plan.c: chooses each encode's format, recipes and steps; or refuses the inputs. */
 FoveaStatus fv_plan_conforming(FoveaJob *job, const FoveaJobParams *params, FoveaError *error);
-/* Tells an open reader of `track`'s input how to deliver RGB. */
-void fv_plan_decoder(const FoveaJob *job, const Reader *reader);
+/* Brings an encode's `reference_info` up to date with the reference's reader. */
+void fv_describe_reference(const FoveaJob *job, Track *encode);
 
 /* bars.c: finds the part of the reference that the first encode shows. */
 FoveaStatus fv_find_crop(FoveaJob *job, FoveaCrop *crop, FoveaError *error);
@@ -78,12 +92,12 @@ FoveaStatus fv_find_crop(FoveaJob *job, FoveaCrop *crop, FoveaError *error);
 FoveaStatus fv_scout(FoveaJob *job, Track *encode, FoveaError *error);
 
 /* reread.c: opens the file of `first` anew. `reader` is zeroed or open, and must be closed. */
-FoveaStatus fv_reopen(const FoveaJob *job, const Reader *first, Reader *reader,
-                      const atomic_bool *stop, FoveaError *error);
+FoveaStatus fv_reopen(const Reader *first, Reader *reader, const atomic_bool *stop,
+                      FoveaError *error);
 /* Loads the frame at `stamp`, by seeking where that is safe. Unless `exact`, any frame
  * near its time will do. */
-FoveaStatus fv_reread(const FoveaJob *job, Track *track, const Recipe *recipe, Stamp stamp,
-                      bool exact, Frame **frame, FoveaError *error);
+FoveaStatus fv_reread(Track *track, const Recipe *recipe, Stamp stamp, bool exact, Frame **frame,
+                      FoveaError *error);
 
 /* notices.c: the warnings. */
 void fv_track_warn(const Track *encode, const char *code, const char *format, ...) PRINTF(3, 4);

@@ -47,7 +47,7 @@ static void notice_tags(const FoveaJob *job, const Track *encode)
                       "compared as they are",
                       name_of(reference), fv_matrix_name(matrix), name_of(encode),
                       fv_matrix_name(theirs->matrix));
-    const FoveaCrop crop = reference->recipe.crop;
+    const FoveaCrop crop = job->crop;
     if (!crop.width && ours->pixel_shape.num && theirs->pixel_shape.num &&
         !same_aspect(display_aspect(ours), display_aspect(theirs)))
         fv_track_warn(encode, "aspect",
@@ -67,7 +67,7 @@ static void notice_size(const FoveaJob *job, const Track *encode)
 {
     const Track *reference = job->tracks;
     const Traits *ours = &reference->reader.traits, *theirs = &encode->reader.traits;
-    const FoveaCrop crop = reference->recipe.crop;
+    const FoveaCrop crop = job->crop;
     const int width = crop.width ? crop.width : upright_width(ours);
     const int height = crop.width ? crop.height : upright_height(ours);
     const int dx = abs(upright_width(theirs) - width), dy = abs(upright_height(theirs) - height);
@@ -191,6 +191,8 @@ void fv_notice_pair(const FoveaJob *job, Track *encode, const Frame *reference, 
 {
     Notices *notices = &encode->notices;
     const Events events = encode->pairer.events;
+    const Thumb *ours = &reference->forms[encode->pairer.form].thumb,
+                *theirs = &frame->forms->thumb;
     notice_gaps(job, encode, (Stamp[]){reference->stamp, frame->stamp});
     if (events.frozen && notices->repeated++ < MAX_NAMED)
         fv_track_warn(encode, "repeated-frame",
@@ -200,10 +202,10 @@ void fv_notice_pair(const FoveaJob *job, Track *encode, const Frame *reference, 
     if (events.lost)
         notice_misalignment(job, encode, notices->pairs, 0);
     if (notices->check && !notices->misaligned && is_checked(notices->pairs) &&
-        fv_check_add(notices->check, notices->pairs, &reference->thumb, &frame->thumb))
+        fv_check_add(notices->check, notices->pairs, ours, theirs))
         check_block(job, encode);
     if (encode->pairer.method.by_content || (notices->check && is_checked(notices->pairs)))
-        compare_levels(notices, &reference->thumb, &frame->thumb);
+        compare_levels(notices, ours, theirs);
     notice_change(encode, job->tracks, &notices->traits[0], reference);
     notice_change(encode, encode, &notices->traits[1], frame);
     notices->last[0] = reference->stamp;

@@ -68,7 +68,8 @@ static View look(Pairer *pairer, Marks *marks, int anchor, int slack, int frames
     for (int i = -WINDOW_PAST; i < anchor + references; i++) {
         const Frame *frame = fv_window_at(pairer->reference, i);
         if (frame) {
-            marks->reference[count++] = (Mark){clock_of(pairer, frame), &frame->thumb};
+            marks->reference[count++] =
+                (Mark){clock_of(pairer, frame), &frame->forms[pairer->form].thumb};
             view.past += i < anchor;
         }
         if (i >= 0 && i < frames)
@@ -78,7 +79,7 @@ static View look(Pairer *pairer, Marks *marks, int anchor, int slack, int frames
     view.references = count - view.past;
     for (const Frame *frame;
          view.encodes < encodes && (frame = fv_window_at(pairer->encode, view.encodes));)
-        marks->encode[view.encodes++] = (Mark){due(pairer, frame), &frame->thumb};
+        marks->encode[view.encodes++] = (Mark){due(pairer, frame), &frame->forms->thumb};
     return view;
 }
 
@@ -131,9 +132,10 @@ static void observe(Pairer *pairer, const View *view, Glance glance)
     pairer->events.lost |= pairer->unrelated == LOST_AFTER;
 
     const Frame *last = fv_window_at(pairer->encode, -1);
-    const bool held = last && !view->slack && distance > ALIKE && !is_flat(thumb) &&
-                      20 * fv_thumb_distance(view->attention, thumb, &last->thumb) < distance &&
-                      (pairer->holding || 20 * glance.before < distance);
+    const bool held =
+        last && !view->slack && distance > ALIKE && !is_flat(thumb) &&
+        20 * fv_thumb_distance(view->attention, thumb, &last->forms->thumb) < distance &&
+        (pairer->holding || 20 * glance.before < distance);
     pairer->events.frozen |= held && !pairer->holding;
     pairer->holding = held;
 }
@@ -164,7 +166,8 @@ static float distance_to(Pairer *pairer, int encoded, int offset)
 {
     const Frame *frame = fv_window_at(pairer->reference, offset);
     return frame ? fv_thumb_distance(&pairer->attention,
-                                     &fv_window_at(pairer->encode, encoded)->thumb, &frame->thumb)
+                                     &fv_window_at(pairer->encode, encoded)->forms->thumb,
+                                     &frame->forms[pairer->form].thumb)
                  : INFINITY;
 }
 

@@ -25,10 +25,11 @@ typedef struct Events {
     bool lost;    /* for a while now, the frames have had nothing in common */
 } Events;
 
-/* Starts zeroed, apart from the first three. */
+/* Starts zeroed, apart from the first four. */
 typedef struct Pairer {
     Method method;
     Window *reference, *encode;
+    int form; /* of the reference's frames: the one in the encode's format */
 
     bool started;
     double offset;    /* from the encode's clock to the reference's */

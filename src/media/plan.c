@@ -7,7 +7,6 @@
 static FoveaStatus plan_as_is(FoveaJob *job, bool match_depth, FoveaError *error)
 {
     const FoveaFormat *wanted = &job->tracks[0].reader.info.format;
-    job->format = *wanted;
     for (int t = 0; t < job->track_count; t++) {
         Reader *reader = &job->tracks[t].reader;
         const FoveaFormat *found = &reader->info.format;
@@ -16,8 +15,6 @@ static FoveaStatus plan_as_is(FoveaJob *job, bool match_depth, FoveaError *error
             return fv_fail(error, FOVEA_ERR_DATA, "the formats differ: %s is %s, but %s is %s",
                            name_of(job->tracks), fv_describe_format(wanted).text,
                            reader->stream.name, fv_describe_format(found).text);
-        if (found->depth > job->format.depth)
-            job->format.depth = found->depth;
         reader->traits = (Traits){*found};
         reader->untagged = true;
     }
@@ -76,9 +73,11 @@ static Matrix matrix_for_rgb(const FoveaJob *job)
     return MATRIX_BT709;
 }
 
-static FoveaStatus choose_format(FoveaJob *job, const FoveaJobParams *params, FoveaError *error)
+/* Checks that the shapes agree, and gives `format` the size at which they are scored. */
+static FoveaStatus choose_size(FoveaJob *job, const FoveaJobParams *params, FoveaFormat *format,
+                               FoveaError *error)
 {
-    Track *reference = &job->tracks[0];
+    const Track *reference = &job->tracks[0];
     const Traits *traits = &reference->reader.traits;
     const int width = upright_width(traits), height = upright_height(traits);
     FoveaCrop crop = params->crop;
@@ -91,18 +90,12 @@ static FoveaStatus choose_format(FoveaJob *job, const FoveaJobParams *params, Fo
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: the crop %d:%d:%d:%d is not within %dx%d",
                        name_of(reference), crop.width, crop.height, crop.x, crop.y, width, height);
     if (crop.width < width || crop.height < height)
-        reference->recipe.crop = crop;
+        job->crop = crop;
 
-    FoveaFormat *format = &job->format;
-    *format = (FoveaFormat){crop.width, crop.height, traits->format.depth, traits->format.layout};
-    for (int t = 1; t < job->track_count; t++) {
-        const FoveaFormat *own = &job->tracks[t].reader.info.format;
+    format->width = crop.width;
+    format->height = crop.height;
+    for (int t = 1; t < job->track_count; t++)
         TRY(check_encode(reference, &crop, &job->tracks[t], error));
-        if (own->depth > format->depth)
-            format->depth = own->depth;
-        if (fullness(own->layout) > fullness(format->layout))
-            format->layout = own->layout;
-    }
     if (!params->width)
         return FOVEA_OK;
     const double stored = (double)crop.width / crop.height;
@@ -117,20 +110,19 @@ static FoveaStatus choose_format(FoveaJob *job, const FoveaJobParams *params, Fo
     return FOVEA_OK;
 }
 
-PRINTF(3, 4) static void add_step(Track *track, const char *name, const char *format, ...)
+PRINTF(3, 4) static void add_step(Steps *steps, const char *name, const char *format, ...)
 {
-    FoveaInputInfo *info = &track->reader.info;
-    char *detail = track->details[info->step_count];
+    char *detail = steps->details[steps->count];
     va_list args;
     va_start(args, format);
-    fv_vformat(detail, sizeof(track->details[0]), format, args);
+    fv_vformat(detail, sizeof(steps->details[0]), format, args);
     va_end(args);
-    track->steps[info->step_count++] = (FoveaStep){name, detail};
-    info->steps = track->steps;
+    steps->list[steps->count++] = (FoveaStep){name, detail};
 }
 
 /* Returns whether they include scaling. */
-static bool list_steps(const FoveaJob *job, Track *track)
+static bool list_steps(const FoveaJob *job, const Traits *traits, const Recipe *recipe,
+                       Steps *steps)
 {
     static const char *const turns[] = {
         NULL,
@@ -143,8 +135,6 @@ static bool list_steps(const FoveaJob *job, Track *track)
         "transposed and turned",
     };
     static const char *const ranges[] = {"limited", "full"};
-    const Traits *traits = &track->reader.traits;
-    const Recipe *recipe = &track->recipe;
     const FoveaFormat *from = &traits->format, *to = &recipe->format;
     const Orientation turn = traits->orientation;
     const FoveaCrop crop = recipe->crop;
@@ -152,32 +142,74 @@ static bool list_steps(const FoveaJob *job, Track *track)
     const int height = crop.width ? crop.height : upright_height(traits);
 
     if (traits->rgb)
-        add_step(track, "rgb", "to YUV, %s, %s range", fv_matrix_name(job->matrix),
+        add_step(steps, "rgb", "to YUV, %s, %s range", fv_matrix_name(job->matrix),
                  ranges[recipe->full_range]);
     if (turn.transpose || turn.flip_x || turn.flip_y)
-        add_step(track, "rotate", "%s", turns[4 * turn.transpose + 2 * turn.flip_y + turn.flip_x]);
+        add_step(steps, "rotate", "%s", turns[4 * turn.transpose + 2 * turn.flip_y + turn.flip_x]);
     if (crop.width)
-        add_step(track, "crop", "%d:%d:%d:%d", crop.width, crop.height, crop.x, crop.y);
+        add_step(steps, "crop", "%d:%d:%d:%d", crop.width, crop.height, crop.x, crop.y);
     if (width != to->width || height != to->height)
-        add_step(track, "size", "%dx%d to %dx%d, %s", width, height, to->width, to->height,
+        add_step(steps, "size", "%dx%d to %dx%d, %s", width, height, to->width, to->height,
                  recipe->scaler);
     if (from->layout != to->layout)
-        add_step(track, "chroma", "%s to %s", fovea_layout_name(from->layout),
+        add_step(steps, "chroma", "%s to %s", fovea_layout_name(from->layout),
                  fovea_layout_name(to->layout));
     if (from->depth != to->depth)
-        add_step(track, "depth", "%d to %d bits", from->depth, to->depth);
+        add_step(steps, "depth", "%d to %d bits", from->depth, to->depth);
     if (!traits->rgb && traits->full_range != recipe->full_range)
-        add_step(track, "range", "%s to %s", ranges[traits->full_range],
+        add_step(steps, "range", "%s to %s", ranges[traits->full_range],
                  ranges[recipe->full_range]);
     return width != to->width || height != to->height ||
            (from->layout != to->layout && from->layout != FOVEA_LAYOUT_400);
 }
 
-void fv_plan_decoder(const FoveaJob *job, const Reader *reader)
+void fv_describe_reference(const FoveaJob *job, Track *encode)
 {
-    if (reader->plugin)
-        reader->plugin->convert_rgb(fv_reader_decoder(reader), job->matrix,
-                                    job->tracks[0].reader.traits.full_range, job->format.depth);
+    encode->reference_info = job->tracks[0].reader.info;
+    encode->reference_info.steps = encode->steps[FOVEA_SIDE_REFERENCE].list;
+    encode->reference_info.step_count = encode->steps[FOVEA_SIDE_REFERENCE].count;
+}
+
+static FoveaStatus plan_side(const FoveaJob *job, const Track *track, Recipe *recipe, Steps *steps,
+                             FoveaError *error)
+{
+    FoveaError reason;
+    if (list_steps(job, &track->reader.traits, recipe, steps) && !recipe->plugin &&
+        fv_plugin_load(&recipe->plugin, &reason) < 0)
+        return fv_fail(error, FOVEA_ERR_UNSUPPORTED, "%s: must be scaled to %s, but %s",
+                       name_of(track), fv_describe_format(&recipe->format).text, reason.message);
+    return FOVEA_OK;
+}
+
+/* Each encode is scored in the format that it would have in a run of its own. */
+static FoveaStatus plan_encode(FoveaJob *job, Track *encode, Recipe recipe, FoveaError *error)
+{
+    const FoveaFormat *own = &encode->reader.info.format;
+    if (own->depth > recipe.format.depth)
+        recipe.format.depth = own->depth;
+    if (fullness(own->layout) > fullness(recipe.format.layout))
+        recipe.format.layout = own->layout;
+
+    int form = 0;
+    while (form < job->form_count && !same_format(&job->forms[form].format, &recipe.format))
+        form++;
+    if (form == job->form_count)
+        job->forms[job->form_count++] = recipe;
+    encode->pairer.form = form;
+    encode->recipe = recipe;
+    encode->recipe.crop = (FoveaCrop){0};
+    encode->recipe.plugin = encode->reader.plugin;
+    fv_reader_convert_rgb(&encode->reader,
+                          (RgbTarget){job->matrix, recipe.full_range, recipe.format.depth});
+
+    TRY(plan_side(job, job->tracks, &job->forms[form], &encode->steps[FOVEA_SIDE_REFERENCE],
+                  error));
+    Steps *steps = &encode->steps[FOVEA_SIDE_DISTORTED];
+    TRY(plan_side(job, encode, &encode->recipe, steps, error));
+    encode->reader.info.steps = steps->list;
+    encode->reader.info.step_count = steps->count;
+    fv_describe_reference(job, encode);
+    return FOVEA_OK;
 }
 
 static const char *find_scaler(const char *name)
@@ -194,19 +226,18 @@ FoveaStatus fv_plan_conforming(FoveaJob *job, const FoveaJobParams *params, Fove
     if (!scaler)
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "there is no scaler \"%.80s\"", params->scaler);
     job->matrix = matrix_for_rgb(job);
+    Reader *reference = &job->tracks[0].reader;
+    FoveaFormat base = reference->info.format;
     TRY(job->as_is ? plan_as_is(job, params->match_depth, error)
-                   : choose_format(job, params, error));
-    for (int t = 0; t < job->track_count; t++) {
-        Track *track = &job->tracks[t];
-        Recipe *recipe = &track->recipe;
-        *recipe = (Recipe){job->format, job->tracks[0].reader.traits.full_range, recipe->crop,
-                           scaler, track->reader.plugin};
-        fv_plan_decoder(job, &track->reader);
-        FoveaError reason;
-        if (list_steps(job, track) && !recipe->plugin &&
-            fv_plugin_load(&recipe->plugin, &reason) < 0)
-            return fv_fail(error, FOVEA_ERR_UNSUPPORTED, "%s: must be scaled to %s, but %s",
-                           name_of(track), fv_describe_format(&job->format).text, reason.message);
-    }
+                   : choose_size(job, params, &base, error));
+    /* The decoder converts RGB, and only once, so an RGB reference has one depth for all. */
+    for (int t = 1; t < job->track_count && reference->traits.rgb; t++)
+        if (job->tracks[t].reader.info.format.depth > base.depth)
+            base.depth = job->tracks[t].reader.info.format.depth;
+    const Recipe recipe = {base, reference->traits.full_range, job->crop, scaler,
+                           reference->plugin};
+    fv_reader_convert_rgb(reference, (RgbTarget){job->matrix, recipe.full_range, base.depth});
+    for (int t = 1; t < job->track_count; t++)
+        TRY(plan_encode(job, &job->tracks[t], recipe, error));
     return FOVEA_OK;
 }

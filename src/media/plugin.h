@@ -5,7 +5,7 @@
 
 #include "media/traits.h"
 
-enum { PLUGIN_ABI = 1 }; /* rises with any change to this file or to traits.h */
+enum { PLUGIN_ABI = 2 }; /* rises with any change to this file or to traits.h */
 
 typedef struct Decoder Decoder;
 typedef struct Scaler Scaler;
@@ -46,6 +46,13 @@ typedef struct Samples {
 
 enum { SCALER_MARGIN = 64 };
 
+/* How RGB is to become YUV. */
+typedef struct RgbTarget {
+    Matrix matrix;
+    bool full_range;
+    int depth; /* the least that is wanted */
+} RgbTarget;
+
 /* One thread at a time may use a decoder or a scaler. */
 typedef struct Plugin {
     int abi;
@@ -58,8 +65,7 @@ typedef struct Plugin {
                         FoveaError *error);
     /* Declared figures at first; measured ones once the end is reached. */
     void (*summarise)(const Decoder *decoder, VideoSummary *summary);
-    /* Says how RGB is to become YUV; `depth` is the least that is wanted. */
-    void (*convert_rgb)(Decoder *decoder, Matrix matrix, bool full_range, int depth);
+    void (*convert_rgb)(Decoder *decoder, RgbTarget target);
     /* Gives the next frame in display order, or FOVEA_END. */
     FoveaStatus (*decode)(Decoder *decoder, Decoded *frame, FoveaError *error);
     /* Moves to a key frame near `time`, usually before it. */

@@ -5,8 +5,8 @@
 
 static const double SAME_FRAME = 0.002; /* seconds: what the history may be out by */
 
-FoveaStatus fv_reopen(const FoveaJob *job, const Reader *first, Reader *reader,
-                      const atomic_bool *stop, FoveaError *error)
+FoveaStatus fv_reopen(const Reader *first, Reader *reader, const atomic_bool *stop,
+                      FoveaError *error)
 {
     FoveaInput input = {sizeof(input), first->info.path};
     if (first->kind == &fv_raw_reader)
@@ -18,7 +18,7 @@ FoveaStatus fv_reopen(const FoveaJob *job, const Reader *first, Reader *reader,
     if (reader->kind != first->kind || !same_format(&reader->info.format, &first->info.format))
         return fv_fail(error, FOVEA_ERR_DATA, "%s: has changed since it was opened", input.path);
     reader->untagged = first->untagged;
-    fv_plan_decoder(job, reader);
+    fv_reader_convert_rgb(reader, first->rgb);
     return FOVEA_OK;
 }
 
@@ -40,17 +40,16 @@ static bool seek_to(Reader *reader, double time, double lead, bool exact, FrameL
 
 /* Some containers land after the time asked for, so there are ever longer run-ups. The last resort
  * is to count frames from the start. */
-static FoveaStatus find(const FoveaJob *job, const Reader *first, Reader *reader, Stamp stamp,
-                        bool exact, const atomic_bool *stop, FrameLocation *location,
-                        FoveaError *error)
+static FoveaStatus find(const Reader *first, Reader *reader, Stamp stamp, bool exact,
+                        const atomic_bool *stop, FrameLocation *location, FoveaError *error)
 {
     static const double leads[] = {0, 2, 20};
-    TRY(fv_reopen(job, first, reader, stop, error));
+    TRY(fv_reopen(first, reader, stop, error));
     if (first->times_are_stored && stamp.time > 0) {
         for (int i = 0; i < COUNT(leads) && leads[i] < stamp.time; i++)
             if (seek_to(reader, stamp.time, leads[i], exact, location))
                 return FOVEA_OK;
-        TRY(fv_reopen(job, first, reader, stop, error));
+        TRY(fv_reopen(first, reader, stop, error));
     }
     reader->first = stamp.index;
     const FoveaStatus status = fv_reader_locate(reader, location, error);
@@ -59,8 +58,8 @@ static FoveaStatus find(const FoveaJob *job, const Reader *first, Reader *reader
     return status;
 }
 
-FoveaStatus fv_reread(const FoveaJob *job, Track *track, const Recipe *recipe, Stamp stamp,
-                      bool exact, Frame **frame, FoveaError *error)
+FoveaStatus fv_reread(Track *track, const Recipe *recipe, Stamp stamp, bool exact, Frame **frame,
+                      FoveaError *error)
 {
     const Reader *first = &track->reader;
     if (!can_reread(first))
@@ -68,9 +67,9 @@ FoveaStatus fv_reread(const FoveaJob *job, Track *track, const Recipe *recipe, S
     const atomic_bool never = false;
     Reader reader = {0};
     FrameLocation location;
-    FoveaStatus status = find(job, first, &reader, stamp, exact, &never, &location, error);
+    FoveaStatus status = find(first, &reader, stamp, exact, &never, &location, error);
     if (status == FOVEA_OK) {
-        Conformer conformer = {&reader, recipe, &track->shelf, .chroma = true};
+        Conformer conformer = {&reader, recipe, 1, &track->shelf, .chroma = true};
         status = fv_load_frame(&conformer, &location, frame, error);
         fv_conformer_close(&conformer);
     }

@@ -28,16 +28,16 @@ static bool uses_gpu(const FoveaContext *ctx)
 
 /* A core copies from the page cache about ten times as fast as it scores, so with a few cores the
  * calling thread keeps up and nothing need be held ahead. A GPU leaves the cores free to read. */
-static int reader_threads(const FoveaJob *job, const Track *track, const FoveaContext *ctx)
+static int reader_threads(const FoveaJob *job, const Reader *reader, const FoveaContext *ctx,
+                          bool conformed)
 {
-    const Reader *reader = &track->reader;
     const int cores = job->threads;
     if (cores == 1)
         return 0;
     if (!reader->parallel)
         return 1;
     int wanted = uses_gpu(ctx) ? (cores + 2) / 3 : (cores + 2) / 6;
-    if (!wanted && (reader->plugin || reader->info.step_count))
+    if (!wanted && (reader->plugin || conformed))
         wanted = 1;
     return wanted < FEED_MAX_THREADS ? wanted : FEED_MAX_THREADS;
 }
@@ -47,15 +47,20 @@ static Thumbs thumbs_for(const Method *method)
     return method->by_content ? THUMBS_ALL : method->checked ? THUMBS_SPARSE : THUMBS_NONE;
 }
 
-static FoveaStatus open_feed(FoveaJob *job, Track *track, FoveaContext *ctx, bool chroma,
+/* The reference's feed is opened as a side of the first encode. */
+static FoveaStatus open_feed(FoveaJob *job, Track *encode, FoveaSide side, bool chroma,
                              Thumbs thumbs, FoveaError *error)
 {
-    const bool lends = fovea_needs_chroma(ctx) == chroma && !track->reader.info.step_count;
+    Track *track = side == FOVEA_SIDE_REFERENCE ? job->tracks : encode;
+    const int forms = side == FOVEA_SIDE_REFERENCE ? job->form_count : 1;
+    const bool conformed = encode->steps[side].count || forms > 1;
+    const bool lends = fovea_needs_chroma(encode->ctx) == chroma && !conformed;
     const FeedParams params = {
-        .conformer = {&track->reader, &track->recipe, &track->shelf, lends ? ctx : NULL, chroma},
+        .conformer = {&track->reader, recipe_of(job, encode, side), forms, &track->shelf,
+                      lends ? encode->ctx : NULL, chroma},
         .thumbs = thumbs,
         .limit = job->by_index ? job->frame_limit : INT64_MAX,
-        .threads = reader_threads(job, track, ctx),
+        .threads = reader_threads(job, &track->reader, encode->ctx, conformed),
     };
     return fv_feed_open(&track->window.feed, &params, error);
 }
@@ -71,12 +76,12 @@ static FoveaStatus start(FoveaJob *job, FoveaError *error)
         thumbs = own > thumbs ? own : thumbs;
         chroma |= fovea_needs_chroma(encode->ctx);
         fv_notice_inputs(job, encode);
-        const FoveaStatus status = fovea_configure(encode->ctx, &job->format);
+        const FoveaStatus status = fovea_configure(encode->ctx, &encode->recipe.format);
         if (status < 0)
             return context_failed(encode, status, error);
     }
     reference->window.past = job->by_index ? 0 : WINDOW_PAST;
-    TRY(open_feed(job, reference, job->tracks[1].ctx, chroma, thumbs, error));
+    TRY(open_feed(job, &job->tracks[1], FOVEA_SIDE_REFERENCE, chroma, thumbs, error));
     for (int t = 1; t < job->track_count; t++) {
         Track *encode = &job->tracks[t];
         Pairer *pairer = &encode->pairer;
@@ -86,7 +91,7 @@ static FoveaStatus start(FoveaJob *job, FoveaError *error)
         if (pairer->method.checked && !(encode->notices.check = calloc(1, sizeof(Check))))
             return fv_no_memory(error);
         /* Thumbnails compare only if they are made alike. */
-        TRY(open_feed(job, encode, encode->ctx, fovea_needs_chroma(encode->ctx),
+        TRY(open_feed(job, encode, FOVEA_SIDE_DISTORTED, fovea_needs_chroma(encode->ctx),
                       thumbs_for(&pairer->method) ? thumbs : THUMBS_NONE, error));
         if (pairer->method.by_content)
             TRY(fv_scout(job, encode, error));
@@ -117,7 +122,8 @@ static FoveaStatus send_pair(Track *encode, Frame *reference, Frame *frame, Fove
 {
     if (!fv_history_add(&encode->history, (Stamp[]){reference->stamp, frame->stamp}))
         return fv_no_memory(error);
-    FoveaPicture pictures[2] = {fv_frame_lend(reference), fv_frame_lend(frame)};
+    FoveaPicture pictures[2] = {fv_frame_lend(reference, encode->pairer.form),
+                                fv_frame_lend(frame, 0)};
     const FoveaStatus status = fovea_send(encode->ctx, &pictures[0], &pictures[1]);
     if (status == FOVEA_OK)
         return FOVEA_OK;
@@ -203,8 +209,10 @@ FoveaStatus fovea_job_run(FoveaJob *job, FoveaError *error)
     for (int t = 0; t < job->track_count; t++) {
         fv_window_close(&job->tracks[t].window);
         fv_reader_measure(&job->tracks[t].reader);
-        if (t)
-            fv_notice_end(job, &job->tracks[t]);
+    }
+    for (int t = 1; t < job->track_count; t++) {
+        fv_describe_reference(job, &job->tracks[t]);
+        fv_notice_end(job, &job->tracks[t]);
     }
     for (int t = 1; t < job->track_count && ready; t++) {
         const FoveaStatus flushed = fovea_flush(job->tracks[t].ctx);

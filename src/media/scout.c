@@ -16,19 +16,21 @@ static const float SUSPECT = 0.1f, PLAUSIBLE = 0.05f, CONVINCING = 0.01f;
 typedef struct Scan {
     Reader reader;
     Conformer conformer;
-    const Frame *probe; /* NULL once the scan is over */
+    const Thumb *probe; /* NULL once the scan is over */
     float best;
     int best_place;
     Stamp found, sought;
 } Scan;
 
-static const Frame *first_with_detail(Window *window)
+/* Makes the scan look for the first frame of `other` that has some detail. */
+static void choose_probe(Scan *scan, Window *other, int form)
 {
     const Frame *frame;
-    for (int i = 0; i < MAX_PROBE && (frame = fv_window_at(window, i)); i++)
-        if (!is_flat(&frame->thumb))
-            return frame;
-    return NULL;
+    for (int i = 0; i < MAX_PROBE && !scan->probe && (frame = fv_window_at(other, i)); i++) {
+        scan->sought = frame->stamp;
+        if (!is_flat(&frame->forms[form].thumb))
+            scan->probe = &frame->forms[form].thumb;
+    }
 }
 
 static FoveaStatus scan_frame(Scan *scan, const Attention *attention, int place, FoveaError *error)
@@ -39,8 +41,8 @@ static FoveaStatus scan_frame(Scan *scan, const Attention *attention, int place,
         return status;
     Frame *frame;
     TRY(fv_load_frame(&scan->conformer, &location, &frame, error));
-    fv_thumb_make(&frame->thumb, &frame->picture, false);
-    const float distance = fv_thumb_distance(attention, &frame->thumb, &scan->probe->thumb);
+    fv_thumb_make(&frame->forms->thumb, &frame->forms->picture, false);
+    const float distance = fv_thumb_distance(attention, &frame->forms->thumb, scan->probe);
     if (distance < scan->best) {
         scan->best = distance;
         scan->best_place = place;
@@ -64,9 +66,9 @@ static FoveaStatus run_scans(FoveaJob *job, Track *tracks[2], Scan scans[2],
                 continue;
             FoveaStatus status = FOVEA_OK;
             if (!place) {
-                scan->sought = scan->probe->stamp;
-                scan->conformer = (Conformer){&scan->reader, &tracks[s]->recipe, &tracks[s]->shelf};
-                status = fv_reopen(job, &tracks[s]->reader, &scan->reader, &job->stop, error);
+                const Recipe *recipe = recipe_of(job, tracks[1], (FoveaSide)s);
+                scan->conformer = (Conformer){&scan->reader, recipe, 1, &tracks[s]->shelf};
+                status = fv_reopen(&tracks[s]->reader, &scan->reader, &job->stop, error);
                 scan->reader.first = tracks[s]->reader.first;
             }
             if (status == FOVEA_OK)
@@ -86,16 +88,18 @@ FoveaStatus fv_scout(FoveaJob *job, Track *encode, FoveaError *error)
     const Frame *heads[2] = {fv_window_at(&tracks[0]->window, 0), fv_window_at(&encode->window, 0)};
     if (!heads[0] || !heads[1])
         return FOVEA_OK;
+    const int forms[2] = {encode->pairer.form, 0};
+    const Thumb *ours = &heads[0]->forms[forms[0]].thumb, *theirs = &heads[1]->forms->thumb;
     Attention even = {0};
-    fv_attention_update(&even, &heads[0]->thumb, &heads[0]->thumb);
-    const float staying = fv_thumb_distance(&even, &heads[1]->thumb, &heads[0]->thumb);
-    if (staying < SUSPECT || (is_flat(&heads[0]->thumb) && is_flat(&heads[1]->thumb)))
+    fv_attention_update(&even, ours, ours);
+    const float staying = fv_thumb_distance(&even, theirs, ours);
+    if (staying < SUSPECT || (is_flat(ours) && is_flat(theirs)))
         return FOVEA_OK;
 
     Scan scans[2] = {{.best = INFINITY}, {.best = INFINITY}};
     for (int s = 0; s < 2; s++)
         if (can_reread(&tracks[s]->reader))
-            scans[s].probe = first_with_detail(&tracks[!s]->window);
+            choose_probe(&scans[s], &tracks[!s]->window, forms[!s]);
     const FoveaStatus status = run_scans(job, tracks, scans, &even, error);
     const int side = scans[1].best < scans[0].best;
     const Scan *scan = &scans[side];

@@ -38,8 +38,7 @@ static void to_rgb(const FoveaPicture *picture, float red, float blue, bool full
 }
 
 /* As players do, an untagged matrix is taken from the size. */
-static void paint(const FoveaJob *job, const Track *track, const Frame *frame, uint8_t *rgb,
-                  ptrdiff_t stride)
+static void paint(const FoveaJob *job, const Frame *frame, uint8_t *rgb, ptrdiff_t stride)
 {
     Matrix matrix = frame->traits.rgb ? job->matrix : frame->traits.matrix;
     for (int t = 0; t < job->track_count && !matrix; t++)
@@ -51,7 +50,7 @@ static void paint(const FoveaJob *job, const Track *track, const Frame *frame, u
     const float blue = matrix == MATRIX_BT601    ? 0.114f
                        : matrix == MATRIX_BT2020 ? 0.0593f
                                                  : 0.0722f;
-    to_rgb(&frame->picture, red, blue, track->recipe.full_range, rgb, stride);
+    to_rgb(&frame->forms->picture, red, blue, job->forms->full_range, rgb, stride);
 }
 
 FoveaStatus fovea_job_still(FoveaJob *job, int encode, int64_t frame, FoveaSide side, uint8_t *rgb,
@@ -62,9 +61,10 @@ FoveaStatus fovea_job_still(FoveaJob *job, int encode, int64_t frame, FoveaSide 
         !fv_history_find(&job->tracks[1 + encode].history, frame, sides))
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "a still needs a frame that was scored");
     Track *track = &job->tracks[side == FOVEA_SIDE_REFERENCE ? 0 : 1 + encode];
+    const Recipe *recipe = recipe_of(job, &job->tracks[1 + encode], side);
     Frame *found;
-    TRY(fv_reread(job, track, &track->recipe, sides[side], true, &found, error));
-    paint(job, track, found, rgb, stride);
+    TRY(fv_reread(track, recipe, sides[side], true, &found, error));
+    paint(job, found, rgb, stride);
     fv_frame_release(found);
     return FOVEA_OK;
 }

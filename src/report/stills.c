@@ -134,7 +134,7 @@ static FoveaStatus put_still(Stills *stills, int64_t frame, FoveaError *error)
 static FoveaStatus put_frames(Json *json, const FoveaRun *run, const int64_t *frames, int count,
                               FoveaError *error)
 {
-    const FoveaFormat *format = fovea_job_format(run->job);
+    const FoveaFormat *format = fovea_job_format(run->job, run->encode);
     const size_t size = 3 * (size_t)format->width * (size_t)format->height;
     Stills *stills = calloc(1, sizeof(*stills) + 2 * size);
     if (!stills)

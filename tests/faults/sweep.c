@@ -130,7 +130,7 @@ static FoveaStatus run_job(const Errand *errand, int frames, FoveaJob **job, Fov
     for (int i = 0; i < COUNT(runs); i++) {
         FoveaContext *ctx = fovea_job_context(*job, i);
         TRY(request_workload(&(Workload){.metrics = "psnr", .no_model = i}, ctx, error));
-        runs[i] = (FoveaRun){sizeof(FoveaRun),           ctx,         fovea_job_reference(*job),
+        runs[i] = (FoveaRun){sizeof(FoveaRun),           ctx,         fovea_job_reference(*job, i),
                              fovea_job_encode(*job, i),  .job = *job, .encode = i,
                              .scores = fovea_scores(ctx)};
     }

@@ -85,7 +85,7 @@ TEST(test_shallow_samples_are_shifted_up)
         write_clip(&shallow, 3, bits, bits);
         write_clip(&deep, 3, bits, 12);
         FoveaJob *mixed = score_pair(&shallow, &deep, 0), *even = score_pair(&deep, &deep, 0);
-        assert_int_equal(fovea_job_format(mixed)->depth, 12);
+        assert_int_equal(fovea_job_format(mixed, 0)->depth, 12);
         assert_same_scores(fovea_job_context(mixed, 0), fovea_job_context(even, 0));
         fovea_job_close(&mixed);
         fovea_job_close(&even);

@@ -13,7 +13,7 @@ enum { MAX_INPUTS = 8 };
 
 static FoveaStatus save_still(FoveaJob *job, int64_t frame, FoveaSide side, FoveaError *error)
 {
-    const FoveaFormat *format = fovea_job_format(job);
+    const FoveaFormat *format = fovea_job_format(job, 0);
     const size_t size = (size_t)3 * format->width * format->height;
     uint8_t *rgb = malloc(size);
     const FoveaStatus status = fovea_job_still(job, 0, frame, side, rgb, 3 * format->width, error);

@@ -1,5 +1,6 @@
 """Size, depth, chroma, range, rotation, RGB, cropping, and the tags that are only reported."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -35,6 +36,36 @@ def test_the_richer_format_wins(studio, pixels, steps, luma, chroma):
         assert (result.steps[side], result.steps[1 - side], result.codes) == (steps, [], [])
         assert result.psnr["y"] >= luma
         assert result.least >= chroma
+
+
+@pytest.mark.parametrize("args", [[], ["--size", "192x108"], ["--threads", "1"]])
+def test_an_encode_scores_the_same_in_any_company(studio, args):
+    kinds = ["yuv420p10le", "yuv420p", "yuv444p", "yuv420p10le -s 64x36"]
+    late = studio.write("late.y4m", studio.pan()[2:])
+    encodes = [
+        studio.ffmpeg(late, f"{studio.LOSSY} -pix_fmt {kind}", f"{n}.mkv")
+        for n, kind in enumerate(kinds)
+    ]
+    args = [*args, "--precision", "max", "--feature", "motion=motion_add_uv=true"]
+    alone = [studio.run("src.y4m", encode, *args).log for encode in encodes]
+    words = [
+        studio.build_dir / "fovea",
+        "-r",
+        "src.y4m",
+        "--backend",
+        "cpu",
+        "-n",
+        "-o",
+        "all.json",
+    ]
+    words += ["--feature", "psnr", *args, *(word for name in encodes for word in ("-d", name))]
+    summary = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+    assert "-bit" not in summary
+    together = json.loads(Path("all.json").read_text())["encodes"]
+    for ours, expected in zip(together, alone, strict=True):
+        assert len(ours["frames"]) == 38
+        for key in "frames", "warnings", "run":
+            assert ours[key] == expected[key]
 
 
 @pytest.mark.parametrize("pixels", ["nv12", "uyvy422", "yuv411p", "yuv420p10be", "yuva420p"])

@@ -170,9 +170,9 @@ static void summarise(const Decoder *decoder, VideoSummary *summary)
         summary->bitrate = 8 * (double)demuxer->bytes * share / seconds;
 }
 
-static void convert_rgb(Decoder *decoder, Matrix matrix, bool full_range, int depth)
+static void convert_rgb(Decoder *decoder, RgbTarget target)
 {
-    decoder->converter = (Converter){matrix, full_range, depth, decoder->converter.sws};
+    decoder->converter.rgb = target;
 }
 
 static FoveaStatus decode(Decoder *decoder, Decoded *decoded, FoveaError *error)

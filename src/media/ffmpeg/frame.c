@@ -162,9 +162,9 @@ static enum AVPixelFormat planar_format(const FoveaFormat *format)
 static int convert(Converter *converter, const AVFrame *from, AVFrame *to, Traits *traits)
 {
     if (traits->rgb) {
-        if (convertible_depth(converter->depth) == converter->depth)
-            traits->format.depth = FFMAX(traits->format.depth, converter->depth);
-        traits->full_range = converter->full_range;
+        if (convertible_depth(converter->rgb.depth) == converter->rgb.depth)
+            traits->format.depth = FFMAX(traits->format.depth, converter->rgb.depth);
+        traits->full_range = converter->rgb.full_range;
     }
     to->format = planar_format(&traits->format);
     to->width = from->width;
@@ -177,9 +177,10 @@ static int convert(Converter *converter, const AVFrame *from, AVFrame *to, Trait
         SWS_BICUBIC | SWS_FULL_CHR_H_INP | EXACT_SCALING, NULL, NULL, NULL);
     if (!converter->sws)
         return AVERROR(ENOMEM);
-    const int *matrix = sws_getCoefficients(converter->matrix == MATRIX_BT709    ? SWS_CS_ITU709
-                                            : converter->matrix == MATRIX_BT2020 ? SWS_CS_BT2020
-                                                                                 : SWS_CS_ITU601);
+    const int *matrix =
+        sws_getCoefficients(converter->rgb.matrix == MATRIX_BT709    ? SWS_CS_ITU709
+                            : converter->rgb.matrix == MATRIX_BT2020 ? SWS_CS_BT2020
+                                                                     : SWS_CS_ITU601);
     sws_setColorspaceDetails(converter->sws, matrix, traits->rgb || traits->full_range, matrix,
                              traits->full_range, 0, 1 << 16, 1 << 16);
     return sws_scale(converter->sws, (const uint8_t *const *)from->data, from->linesize, 0,

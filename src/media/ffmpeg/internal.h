@@ -41,9 +41,7 @@ void fv_demuxer_close(Demuxer *demuxer);
 
 /* frame.c: from FFmpeg's frames to pictures. Starts zeroed. */
 typedef struct Converter {
-    Matrix matrix; /* for RGB, as are the next two */
-    bool full_range;
-    int depth;
+    RgbTarget rgb;
     struct SwsContext *sws;
 } Converter;
 
