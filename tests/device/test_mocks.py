@@ -106,6 +106,17 @@ def test_a_wrong_device_is_an_error(build_dir, tmp_path, backend, device, messag
     assert message in result.stderr
 
 
+@pytest.mark.parametrize(("code", "warns"), [(100, False), (999, True)], ids=["no GPU", "broken"])
+def test_auto_names_a_hip_runtime_that_fails(build_dir, tmp_path, code, warns):
+    env = mocks.environment(build_dir, "hip", tmp_path) | {"MOCK_COUNT_RESULT": str(code)}
+    pair = clips.write_pair(build_dir, tmp_path, 96, 64)
+    # On pipes the length is unknown, so the job may be worth a GPU.
+    script = '"$0" -r <(cat "$1") -d <(cat "$2") -n --feature motion --no_cuda --no_sycl'
+    result = mocks.run(["bash", "-c", script, build_dir / "fovea", *pair], env)
+    assert result.returncode == 0, result.stderr
+    assert ("hip: cannot count the devices" in result.stderr) == warns
+
+
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_any_call_may_fail(build_dir, tmp_path, backend):
     """The result is an error message or the right scores; never a crash, a leak or other scores."""

@@ -59,13 +59,19 @@ FoveaStatus fv_hip_check(const HipApi *api, HipResult result, const char *action
                    api->hipGetErrorString(result), result);
 }
 
+FoveaStatus fv_hip_count(const HipApi *api, int *count, FoveaError *error)
+{
+    *count = 0;
+    const HipResult result = api->hipGetDeviceCount(count);
+    return result == HIP_NO_DEVICE ? FOVEA_OK
+                                   : fv_hip_check(api, result, "count the devices", error);
+}
+
 FoveaStatus fv_hip_identify(const HipApi *api, int device, FoveaDeviceInfo *info,
                             char arch[HIP_ARCH_SIZE], FoveaError *error)
 {
-    int count = 0;
-    const HipResult counted = api->hipGetDeviceCount(&count);
-    if (counted != HIP_NO_DEVICE)
-        TRY(fv_hip_check(api, counted, "count the devices", error));
+    int count;
+    TRY(fv_hip_count(api, &count, error));
     if (device < 0 || device >= count)
         return fv_fail(error, FOVEA_ERR_DEVICE, "hip: there is no device %d (%d found)", device,
                        count);

@@ -76,6 +76,9 @@ void fv_hip_unload(HipApi *api);
 FoveaStatus fv_hip_check(const HipApi *api, HipResult result, const char *action,
                          FoveaError *error);
 
+/* A runtime that finds no device is no failure. */
+FoveaStatus fv_hip_count(const HipApi *api, int *count, FoveaError *error);
+
 enum { HIP_ARCH_SIZE = 32 };
 
 /* Sets `gpu` and `name`, and gives the architecture without its features: "gfx90a". */

@@ -61,10 +61,16 @@ static FoveaStatus hip_describe(int index, FoveaDeviceInfo *info)
 {
     HipApi api;
     char arch[HIP_ARCH_SIZE];
-    const bool found = fv_hip_load(&api, NULL) == FOVEA_OK &&
-                       fv_hip_identify(&api, index, info, arch, NULL) == FOVEA_OK;
+    int count = 0;
+    FoveaStatus status = fv_hip_load(&api, NULL);
+    if (status == FOVEA_OK)
+        status = fv_hip_count(&api, &count, NULL);
+    if (!api.library || (status == FOVEA_OK && index >= count))
+        status = FOVEA_END;
+    if (status == FOVEA_OK)
+        status = fv_hip_identify(&api, index, info, arch, NULL);
     fv_hip_unload(&api);
-    return found ? FOVEA_OK : FOVEA_END;
+    return status;
 }
 
 static FoveaStatus hip_open(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,
@@ -167,6 +173,7 @@ static HipResult submit_one(const HipApi *api, HipStream stream, const Command *
         return api->hipMemcpyAsync(command->host, command->device, command->size,
                                    HIP_COPY_FROM_DEVICE, stream);
     const Dispatch *dispatch = &command->dispatch;
+    /* ROCm 5's header calls a list of parameters unimplemented, but its runtime takes one. */
     Parameters parameters = list_parameters(dispatch);
     return api->hipModuleLaunchKernel((HipFunction)dispatch->kernel, dispatch->groups_x,
                                       dispatch->groups_y, 1, dispatch->group_size, 1, 1, 0, stream,

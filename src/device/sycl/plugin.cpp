@@ -63,7 +63,7 @@ FoveaStatus describe(int index, FoveaDeviceInfo *info) noexcept
         if ((hardware = find_hardware(index)))
             name_device(hardware->device, info);
     });
-    return status == FOVEA_OK && hardware ? FOVEA_OK : FOVEA_END;
+    return status < 0 || hardware ? status : FOVEA_END;
 }
 
 int forced_subgroup_size()

@@ -91,8 +91,9 @@ const char *hipGetErrorString(HipResult result)
 HipResult hipGetDeviceCount(int *count)
 {
     FALLIBLE(UNKNOWN);
-    *count = COUNT(devices);
-    return HIP_OK;
+    const char *result = getenv("MOCK_COUNT_RESULT");
+    *count = result ? 0 : COUNT(devices);
+    return result ? (HipResult)strtol(result, NULL, 10) : HIP_OK;
 }
 
 #if ROCM >= 6
