@@ -3,6 +3,7 @@
  *   no-probes                          the probes cannot be loaded
  *   totals                             the metrics' kernels write nothing
  *   gpu                                the device poses as a GPU
+ *   cramped                            it poses as lacking the large register file
  *   other-build                        it claims another version
  * It names each probe that it launches on stderr. */
 #include <dlfcn.h>
@@ -33,6 +34,12 @@ static FoveaStatus describe(int index, FoveaDeviceInfo *info)
     const FoveaStatus status = real->describe(index, info);
     info->gpu = has_fault("gpu");
     return status;
+}
+
+static bool is_cramped(const Driver *driver)
+{
+    (void)driver;
+    return has_fault("cramped");
 }
 
 static FoveaStatus find_kernel(Driver *driver, int module, const char *name, const Kernel **kernel,
@@ -83,6 +90,7 @@ __attribute__((constructor)) static void wrap(void)
     fv_sycl_plugin.backend.describe = describe;
     fv_sycl_plugin.backend.find_kernel = find_kernel;
     fv_sycl_plugin.backend.submit = submit;
+    fv_sycl_plugin.is_cramped = is_cramped;
     if (has_fault("other-build"))
         fv_sycl_plugin.build = "0.0.0";
 }

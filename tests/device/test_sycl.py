@@ -149,6 +149,7 @@ def test_auto_takes_only_a_sound_gpu(fovea, build_dir, tmp_path):
         ("probe_private_array", "(private arrays); no metric is known to use it"),
         ("probe_spill", "(spilled registers)"),
         ("probe_private_array probe_spill", "(private arrays and spilled registers)"),
+        ("probe_spill cramped", "lacks the large register file, so any metric may use it"),
         ("no-probes", "could not be tested"),
     ],
 )

@@ -24,8 +24,8 @@ struct Forms {
 /* A module is an array of these that ends with an empty one. */
 struct Entry {
     const char *name;
-    Forms gpu;
-    Forms cpu; /* OpenCL on a CPU refuses a request for the large register file */
+    Forms roomy; /* may ask for the large register file */
+    Forms plain; /* for devices that lack it */
 };
 
 } // namespace fv_sycl

@@ -268,6 +268,11 @@ FoveaStatus probe_once(const Backend *backend, Driver *driver, SyclProbe probe, 
     return FOVEA_OK;
 }
 
+bool is_cramped(const Driver *driver) noexcept
+{
+    return driver->hardware.device.is_gpu() && !driver->hardware.has_large_registers;
+}
+
 } // namespace
 
 extern "C" FOVEA_API const SyclPlugin fv_sycl_plugin = {
@@ -292,4 +297,5 @@ extern "C" FOVEA_API const SyclPlugin fv_sycl_plugin = {
             .wait = wait_fence,
         },
     .probe_once = probe_once,
+    .is_cramped = is_cramped,
 };

@@ -27,6 +27,8 @@ typedef struct SyclPlugin {
      * gives its answer. */
     FoveaStatus (*probe_once)(const Backend *backend, Driver *driver, SyclProbe probe,
                               unsigned *defects, FoveaError *error);
+    /* Whether the device is a GPU without the large register file, on which kernels may spill. */
+    bool (*is_cramped)(const Driver *driver);
 } SyclPlugin;
 
 typedef void (*SyclScratchCallback)(const char *module, const char *kernel, int subgroup_size,

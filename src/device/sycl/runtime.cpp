@@ -34,6 +34,17 @@ static bool is_usable(const sycl::device &device)
            device.has(sycl::aspect::usm_host_allocations);
 }
 
+/* To ask for the large register file where there is none is undefined. Arc brought it. */
+static bool has_large_registers(const sycl::device &device)
+{
+    namespace oneapi = sycl::ext::oneapi::experimental;
+    if (!device.is_gpu())
+        return false;
+    const oneapi::architecture model = device.get_info<oneapi::info::device::architecture>();
+    return model < oneapi::architecture::intel_gpu_bdw ||
+           model > oneapi::architecture::intel_gpu_dg1;
+}
+
 static std::deque<Hardware> *list_hardware()
 {
     std::vector<sycl::device> devices = sycl::device::get_devices();
@@ -73,8 +84,16 @@ Hardware &open_hardware(int index)
     if (!hardware)
         throw std::runtime_error("there is no device " + std::to_string(index) + " (" +
                                  std::to_string(all_hardware().size()) + " found)");
-    std::call_once(hardware->opened, [&] { hardware->context.emplace(hardware->device); });
+    std::call_once(hardware->opened, [&] {
+        hardware->has_large_registers = has_large_registers(hardware->device);
+        hardware->context.emplace(hardware->device);
+    });
     return *hardware;
+}
+
+static const Forms &forms_of(const Hardware &hardware, const Entry *entry)
+{
+    return hardware.has_large_registers ? entry->roomy : entry->plain;
 }
 
 const Variant &find_variant(const Hardware &hardware, int module, const char *name,
@@ -83,7 +102,7 @@ const Variant &find_variant(const Hardware &hardware, int module, const char *na
     for (const Entry *entry = modules[module].entries; entry->name; entry++) {
         if (std::strcmp(entry->name, name) != 0)
             continue;
-        const Forms &forms = hardware.device.is_gpu() ? entry->gpu : entry->cpu;
+        const Forms &forms = forms_of(hardware, entry);
         return forms.other.subgroup_size == subgroup_size ? forms.other : forms.stated;
     }
     throw std::runtime_error(std::string("module ") + modules[module].name + " has no kernel \"" +
@@ -109,8 +128,9 @@ static void list_scratch(const Hardware &hardware, SyclScratchCallback callback)
 
     for (const auto &module : modules) {
         for (const Entry *entry = module.entries; entry->name; entry++) {
-            const sycl::kernel kernel = compile(hardware, entry->gpu.stated);
-            callback(module.name, entry->name, entry->gpu.stated.subgroup_size,
+            const Variant &variant = forms_of(hardware, entry).stated;
+            const sycl::kernel kernel = compile(hardware, variant);
+            callback(module.name, entry->name, variant.subgroup_size,
                      kernel.get_info<Private>(device), kernel.get_info<Spill>(device));
         }
     }

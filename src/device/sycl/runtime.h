@@ -18,7 +18,8 @@ namespace fv_sycl
 /* Lives as long as the process, so a device's kernels are compiled and its probes run once. */
 struct Hardware {
     sycl::device device;
-    std::once_flag opened;
+    std::once_flag opened; /* sets the next two */
+    bool has_large_registers;
     std::optional<sycl::context> context;
     std::mutex probing;
     std::optional<unsigned> defects;

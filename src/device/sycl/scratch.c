@@ -73,12 +73,14 @@ static const char *name_defects(unsigned defects)
     return defects == DEFECT_PRIVATE ? "private arrays" : "spilled registers";
 }
 
-/* What the audit knows. It vouches only for the sub-group sizes that kernels state. */
-static const char *name_affected_metrics(void)
+/* What the audit knows. It vouches only for the shapes that kernels state. */
+static const char *name_affected_metrics(bool cramped)
 {
     const char *forced = getenv("FOVEA_SYCL_SUBGROUP_SIZE");
     if (forced && *forced)
         return "with FOVEA_SYCL_SUBGROUP_SIZE set, any metric may use it and be wrong";
+    if (cramped)
+        return "this GPU lacks the large register file, so any metric may use it and be wrong";
     if (sizeof(SYCL_RATCHET_MODULES) > 1)
         return "these metrics use it and may be wrong: " SYCL_RATCHET_MODULES;
     return "no metric is known to use it";
@@ -100,7 +102,7 @@ void fv_sycl_check_scratch(const SyclPlugin *plugin, Driver *driver, const Devic
     } else if (defects) {
         fv_format(message, sizeof(message),
                   "the driver of %s returns wrong values from scratch memory (%s); %s", device_name,
-                  name_defects(defects), name_affected_metrics());
+                  name_defects(defects), name_affected_metrics(plugin->is_cramped(driver)));
     } else {
         return;
     }
