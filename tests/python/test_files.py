@@ -1,12 +1,15 @@
 """Manifests and saved pieces: as they are written, and mutated."""
 
+import hashlib
 import os
 import random
+import stat
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from fovea import Format
-from fovea.cluster import Title, _store, read_manifest
+from fovea.cluster import Title, _plan, _store, read_manifest
 from fovea.cluster._plan import Span
 
 SAMPLE = Path(__file__).with_name("version1.piece")
@@ -127,3 +130,17 @@ def test_a_mutated_manifest_is_refused_or_read(tmp_path, encoding):
         accepted += 1
         assert all(title.problem or (title.reference and title.distorted) for title in titles)
     assert 0 < accepted < ROUNDS
+
+
+def test_the_key_of_a_piece_outlives_a_release(monkeypatch):
+    """If this changes, what users saved is no longer found."""
+    found = SimpleNamespace(st_mode=stat.S_IFREG, st_size=1, st_mtime_ns=2, st_ctime_ns=3)
+    monkeypatch.setattr(_plan, "os", SimpleNamespace(stat=lambda path: found))
+    task = _plan.Task("/a", "/b", {"features": "psnr", "threads": 2}, ("digest",), version="9.9")
+    model = '"disable_clip": false, "enable_transform": false, "name": "vmaf", "overloads": {}'
+    text = (
+        '[1, ["digest"], [["/a", 1, 2, 3], ["/b", 1, 2, 3]], '
+        '{"features": [{"name": "psnr", "options": {}}], '
+        f'"models": [{{{model}, "path": null, "version": "vmaf_v0.6.1"}}]}}]'
+    )
+    assert _plan._key(task) == hashlib.sha256(text.encode()).hexdigest()

@@ -28,6 +28,8 @@ MOST_DECODED_PIECES = 4
 SEEKABLE = {"y4m", "raw"}
 # These change no score, so a piece serves whatever they are.
 NEUTRAL_OPTIONS = {"backend", "device", "threads"}
+# Rises when a release corrects a wrong score, and only then, so that saved pieces outlive upgrades.
+SCORES_REVISION = 1
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def _key(task: Task) -> str | None:
         return None
     options = {key: value for key, value in task.options.items() if key not in NEUTRAL_OPTIONS}
     options |= {"features": [vars(f) for f in features], "models": [vars(m) for m in models]}
-    text = json.dumps([task.version, task.models, files, options], sort_keys=True, default=repr)
+    text = json.dumps([SCORES_REVISION, task.models, files, options], sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
