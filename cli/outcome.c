@@ -31,6 +31,21 @@ static bool add_main_score(Outcome *outcome, const char *name)
     return true;
 }
 
+/* A model may run the same metric with options of its own, and its columns come first. */
+static void add_metric_score(Outcome *outcome, const FoveaScores *scores,
+                             const MetricRequest *metric)
+{
+    for (int any_suffix = metric->option_count > 0; any_suffix < 2; any_suffix++) {
+        for (int c = 0; c < fovea_scores_columns(scores); c++) {
+            const char *name = fovea_scores_name(scores, c);
+            FoveaOutputInfo output;
+            if (find_output(metric->name, name, &output) >= 0 &&
+                (any_suffix || strcmp(name, output.name) == 0) && add_main_score(outcome, name))
+                return;
+        }
+    }
+}
+
 /* Each model's score, and the first output of each metric that was asked for by name. */
 static void choose_main_scores(Outcome *outcome)
 {
@@ -39,13 +54,8 @@ static void choose_main_scores(Outcome *outcome)
     const FoveaScores *scores = fovea_scores(scoring->ctx);
     for (int i = 0; i < scoring->model_count && !scoring->flags->no_prediction; i++)
         add_main_score(outcome, fovea_model_output_name(scoring->models[i], 0));
-    for (int m = 0; m < request->metric_count; m++) {
-        for (int c = 0; c < fovea_scores_columns(scores); c++) {
-            const char *name = fovea_scores_name(scores, c);
-            if (is_output_of(request->metrics[m].name, name) && add_main_score(outcome, name))
-                break;
-        }
-    }
+    for (int m = 0; m < request->metric_count; m++)
+        add_metric_score(outcome, scores, &request->metrics[m]);
     if (!outcome->report.main_score_count && fovea_scores_columns(scores))
         add_main_score(outcome, fovea_scores_name(scores, 0));
 }

@@ -63,6 +63,12 @@ def test_the_table_has_a_row_for_each_encode(run, encodes):
     ]
 
 
+def test_the_table_shows_the_metric_asked_for_and_not_the_models(run):
+    model = ("-m", "version=vmaf_v0.6.1neg")
+    heading = run(*model, "--feature", "vif", *["-d", "dis.y4m"] * 2).out.splitlines()[1].split()
+    assert heading[-1] == "integer_vif_scale0"
+
+
 def test_no_encode_is_overwritten(run, encodes):
     assert "also an input" in run(*PSNR, *BOTH, "-o", "a.y4m", status=1).err
 
