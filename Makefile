@@ -133,8 +133,9 @@ dist:
 	@git archive --prefix=fovea-$(VERSION)/ -o build/fovea-$(VERSION).tar.gz HEAD
 	@echo build/fovea-$(VERSION).tar.gz
 
+deb: override PREFIX = /usr
 deb:
 	@tools/setup build package
-	@tools/configure build-deb $(COMMON:--prefix=%=--prefix=/usr) -Dsycl=disabled
+	@tools/configure build-deb $(COMMON) -Dsycl=disabled
 	@ninja -C build-deb
 	@packaging/deb build-deb $(INSTALL_TAGS) build-deb
