@@ -1,7 +1,6 @@
 """The package as pip installs it, outside the checkout. Each case builds the native code."""
 
 import json
-import os
 import subprocess
 import sys
 import zipfile
@@ -18,14 +17,17 @@ print(json.dumps({name: result[name].tolist() for name in result}))
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_main_job_runs_from_an_install(root, command, pair, encode, tmp_path, source):
+def test_the_main_job_runs_from_an_install(
+    root, command, pair, encode, tmp_path, monkeypatch, source
+):
     pair = [encode(path, tmp_path / f"{path.stem}.mp4") for path in pair]
-    # Without FOVEA_LIBRARY and PYTHONPATH, nothing of the checkout is in reach.
-    env = {k: v for k, v in os.environ.items() if k not in ("FOVEA_LIBRARY", "PYTHONPATH")}
+    # Without these, nothing of the checkout is in reach.
+    for name in "FOVEA_LIBRARY", "PYTHONPATH":
+        monkeypatch.delenv(name, raising=False)
 
     def run(program, *arguments):
         line = [tmp_path / "venv/bin" / program, *arguments]
-        return subprocess.check_output(line, cwd=tmp_path, env=env, text=True)
+        return subprocess.check_output(line, cwd=tmp_path, text=True)
 
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     location = root.as_uri().replace("file://", "git+file://localhost")  # older pips need the host
@@ -46,5 +48,5 @@ def test_the_main_job_runs_from_an_install(root, command, pair, encode, tmp_path
     # A clone may embed the stand-in where the checkout has found the official models.
     expected = clips.columns(clips.score(command, pair))
     if clips.has_official_models(tmp_path / "venv/bin/fovea") != clips.has_official_models(command):
-        del found["vmaf"], expected["vmaf"]
+        assert found.pop("vmaf") == pytest.approx(expected.pop("vmaf"), abs=2e-4)
     assert found == expected
