@@ -46,7 +46,6 @@ typedef struct Track {
 struct FoveaJob {
     Recipe forms[MAX_FORMS]; /* of the reference; the first is the first encode's */
     int form_count;
-    FoveaCrop crop;      /* of the reference; a width of 0 means none */
     Matrix matrix;       /* in which RGB inputs are scored */
     int64_t frame_limit; /* INT64_MAX for none */
     int threads;         /* as in FoveaParams, but never 0 */

@@ -47,7 +47,7 @@ static void notice_tags(const FoveaJob *job, const Track *encode)
                       "compared as they are",
                       name_of(reference), fv_matrix_name(matrix), name_of(encode),
                       fv_matrix_name(theirs->matrix));
-    const FoveaCrop crop = job->crop;
+    const FoveaCrop crop = job->forms->crop;
     if (!crop.width && ours->pixel_shape.num && theirs->pixel_shape.num &&
         !same_aspect(display_aspect(ours), display_aspect(theirs)))
         fv_track_warn(encode, "aspect",
@@ -67,7 +67,7 @@ static void notice_size(const FoveaJob *job, const Track *encode)
 {
     const Track *reference = job->tracks;
     const Traits *ours = &reference->reader.traits, *theirs = &encode->reader.traits;
-    const FoveaCrop crop = job->crop;
+    const FoveaCrop crop = job->forms->crop;
     const int width = crop.width ? crop.width : upright_width(ours);
     const int height = crop.width ? crop.height : upright_height(ours);
     const int dx = abs(upright_width(theirs) - width), dy = abs(upright_height(theirs) - height);

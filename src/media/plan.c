@@ -73,8 +73,8 @@ static Matrix matrix_for_rgb(const FoveaJob *job)
     return MATRIX_BT709;
 }
 
-/* Checks that the shapes agree, and gives `format` the size at which they are scored. */
-static FoveaStatus choose_size(FoveaJob *job, const FoveaJobParams *params, FoveaFormat *format,
+/* Checks that the shapes agree, and sets the crop and the size of the reference's recipe. */
+static FoveaStatus choose_size(FoveaJob *job, const FoveaJobParams *params, Recipe *recipe,
                                FoveaError *error)
 {
     const Track *reference = &job->tracks[0];
@@ -90,8 +90,9 @@ static FoveaStatus choose_size(FoveaJob *job, const FoveaJobParams *params, Fove
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: the crop %d:%d:%d:%d is not within %dx%d",
                        name_of(reference), crop.width, crop.height, crop.x, crop.y, width, height);
     if (crop.width < width || crop.height < height)
-        job->crop = crop;
+        recipe->crop = crop;
 
+    FoveaFormat *format = &recipe->format;
     format->width = crop.width;
     format->height = crop.height;
     for (int t = 1; t < job->track_count; t++)
@@ -227,16 +228,16 @@ FoveaStatus fv_plan_conforming(FoveaJob *job, const FoveaJobParams *params, Fove
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "there is no scaler \"%.80s\"", params->scaler);
     job->matrix = matrix_for_rgb(job);
     Reader *reference = &job->tracks[0].reader;
-    FoveaFormat base = reference->info.format;
+    Recipe recipe = {reference->info.format, .scaler = scaler, .plugin = reference->plugin};
     TRY(job->as_is ? plan_as_is(job, params->match_depth, error)
-                   : choose_size(job, params, &base, error));
+                   : choose_size(job, params, &recipe, error));
+    recipe.full_range = reference->traits.full_range; /* not before: plan_as_is() drops the tags */
     /* The decoder converts RGB, and only once, so an RGB reference has one depth for all. */
     for (int t = 1; t < job->track_count && reference->traits.rgb; t++)
-        if (job->tracks[t].reader.info.format.depth > base.depth)
-            base.depth = job->tracks[t].reader.info.format.depth;
-    const Recipe recipe = {base, reference->traits.full_range, job->crop, scaler,
-                           reference->plugin};
-    fv_reader_convert_rgb(reference, (RgbTarget){job->matrix, recipe.full_range, base.depth});
+        if (job->tracks[t].reader.info.format.depth > recipe.format.depth)
+            recipe.format.depth = job->tracks[t].reader.info.format.depth;
+    fv_reader_convert_rgb(reference,
+                          (RgbTarget){job->matrix, recipe.full_range, recipe.format.depth});
     for (int t = 1; t < job->track_count; t++)
         TRY(plan_encode(job, &job->tracks[t], recipe, error));
     return FOVEA_OK;
