@@ -70,12 +70,6 @@ FoveaStatus fv_hip_count(const HipApi *api, int *count, FoveaError *error)
 FoveaStatus fv_hip_identify(const HipApi *api, int device, FoveaDeviceInfo *info,
                             char arch[HIP_ARCH_SIZE], FoveaError *error)
 {
-    int count;
-    TRY(fv_hip_count(api, &count, error));
-    if (device < 0 || device >= count)
-        return fv_fail(error, FOVEA_ERR_DEVICE, "hip: there is no device %d (%d found)", device,
-                       count);
-
     HipProperties properties = {.room = {0}};
     TRY(fv_hip_check(api, api->get_properties(&properties, device), "name the device", error));
     const char *target = api->rocm5 ? properties.rocm5.arch : properties.rocm6.arch;

@@ -84,6 +84,11 @@ static FoveaStatus hip_open(Driver **driver, const DeviceParams *params, FoveaDe
     *driver = (Driver *)hip;
     hip->device = params->index;
     TRY(fv_hip_load(&hip->api, error));
+    int count;
+    TRY(fv_hip_count(&hip->api, &count, error));
+    if (hip->device < 0 || hip->device >= count)
+        return fv_fail(error, FOVEA_ERR_DEVICE, "hip: there is no device %d (%d found)",
+                       hip->device, count);
     TRY(fv_hip_identify(&hip->api, hip->device, info, hip->arch, error));
     if (!fv_has_word(HIP_ARCHS, hip->arch))
         return fv_fail(error, FOVEA_ERR_DEVICE,
