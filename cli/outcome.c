@@ -31,19 +31,17 @@ static bool add_main_score(Outcome *outcome, const char *name)
     return true;
 }
 
-/* A model may run the same metric with options of its own, and its columns come first. */
-static void add_metric_score(Outcome *outcome, const FoveaScores *scores,
-                             const MetricRequest *metric)
+static bool add_first_output(Outcome *outcome, const FoveaScores *scores, const char *metric,
+                             bool any_suffix)
 {
-    for (int any_suffix = metric->option_count > 0; any_suffix < 2; any_suffix++) {
-        for (int c = 0; c < fovea_scores_columns(scores); c++) {
-            const char *name = fovea_scores_name(scores, c);
-            FoveaOutputInfo output;
-            if (find_output(metric->name, name, &output) >= 0 &&
-                (any_suffix || strcmp(name, output.name) == 0) && add_main_score(outcome, name))
-                return;
-        }
+    for (int c = 0; c < fovea_scores_columns(scores); c++) {
+        const char *name = fovea_scores_name(scores, c);
+        FoveaOutputInfo output;
+        if (find_output(metric, name, &output) >= 0 &&
+            (any_suffix || strcmp(name, output.name) == 0) && add_main_score(outcome, name))
+            return true;
     }
+    return false;
 }
 
 /* Each model's score, and the first output of each metric that was asked for by name. */
@@ -54,8 +52,12 @@ static void choose_main_scores(Outcome *outcome)
     const FoveaScores *scores = fovea_scores(scoring->ctx);
     for (int i = 0; i < scoring->model_count && !scoring->flags->no_prediction; i++)
         add_main_score(outcome, fovea_model_output_name(scoring->models[i], 0));
-    for (int m = 0; m < request->metric_count; m++)
-        add_metric_score(outcome, scores, &request->metrics[m]);
+    for (int m = 0; m < request->metric_count; m++) {
+        /* A model may run the same metric with options of its own, and its columns come first. */
+        const MetricRequest *metric = &request->metrics[m];
+        if (metric->option_count || !add_first_output(outcome, scores, metric->name, false))
+            add_first_output(outcome, scores, metric->name, true);
+    }
     if (!outcome->report.main_score_count && fovea_scores_columns(scores))
         add_main_score(outcome, fovea_scores_name(scores, 0));
 }
