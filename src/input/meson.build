@@ -23,10 +23,7 @@ endforeach
 avfilter = dependency('libavfilter', version: '>= 8.44', required: get_option('ffmpeg'))
 ffmpeg_found = ffmpeg_found and avfilter.found()
 ffmpeg += avfilter.partial_dependency(compile_args: true, includes: true)
-ffmpeg_sources = files(
-  '../os/c_locale.c',
-  '../os/library.c',
-  '../os/memory.c',
+ffmpeg_sources = os_plugin_sources + files(
   '../util/common.c',
   '../util/text.c',
   'ffmpeg/backlog.c',

@@ -14,4 +14,8 @@ int fv_list_folder(const char *path, void (*visit)(void *opaque, const char *nam
 /* Finds what `name` leads to from `folder`, through any links: EXDEV if it is not under that. */
 int fv_resolve_within(const char *folder, const char *name, char path[PATH_SIZE]);
 
+/* Names Fovea's folder among the user's caches, without creating it. ENOENT if there is no place
+ * for one. */
+int fv_cache_folder(char path[PATH_SIZE]);
+
 #endif

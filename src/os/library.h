@@ -9,6 +9,9 @@
 /* NULL if it cannot be loaded. Its code stays mapped after fv_library_close(), because drivers and
  * decoders start threads of their own. */
 void *fv_library_open(const char *name);
+/* The same for a library that the process has loaded already, which `name` names without a folder.
+ * NULL if it has not. */
+void *fv_library_open_loaded(const char *name);
 void fv_library_close(void *library);
 /* NULL if the library lacks it. */
 void *fv_library_symbol(void *library, const char *name);

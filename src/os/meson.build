@@ -1,16 +1,7 @@
-# The POSIX forms of what the headers declare.
-sources += files(
-  'c_locale.c',
-  'clock.c',
-  'cpu.c',
-  'file.c',
-  'folder.c',
-  'library.c',
-  'memory.c',
-  'output.c',
-  'resources.c',
-  'signals.c',
-  'temporary.c',
-  'terminal.c',
-  'thread.c',
-)
+# The headers are the same everywhere. Each family of systems implements them in a folder of its
+# own, which sets these lists:
+#   os_sources          for the library
+#   os_plugin_sources   the few of those that the FFmpeg plug-in needs too
+#   os_command_sources  for the commands alone
+subdir('posix')
+sources += files('cpu.c') + os_sources

@@ -15,6 +15,11 @@ void *fv_library_open(const char *name)
     return dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 }
 
+void *fv_library_open_loaded(const char *name)
+{
+    return dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE | RTLD_NOLOAD);
+}
+
 void fv_library_close(void *library)
 {
     dlclose(library);

@@ -43,3 +43,20 @@ int fv_resolve_within(const char *folder, const char *name, char path[PATH_SIZE]
     const size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
     return strncmp(path, root, length) == 0 && path[length] == '/' ? 0 : EXDEV;
 }
+
+int fv_cache_folder(char path[PATH_SIZE])
+{
+#ifdef __APPLE__
+    const char *below_root = "/Library/Caches";
+#else
+    const char *below_root = "/.cache";
+#endif
+    const char *root = getenv("XDG_CACHE_HOME");
+    if (root && *root == '/')
+        below_root = "";
+    else
+        root = getenv("HOME");
+    if (!root || *root != '/')
+        return ENOENT;
+    return snprintf(path, PATH_SIZE, "%s%s/fovea", root, below_root) < PATH_SIZE ? 0 : ENAMETOOLONG;
+}
