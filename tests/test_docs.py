@@ -10,13 +10,37 @@ def test_the_metric_tables_are_current(root, build_dir):
     subprocess.run([sys.executable, script, "--check", "--build", build_dir], check=True)
 
 
-def test_links_lead_somewhere_and_every_page_is_listed(root):
-    pages = [*root.glob("*.md"), *root.glob("docs/*.md")]
-    for page in pages:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-    readme = (root / "README.md").read_text()
-    assert not [page.name for page in root.glob("docs/*.md") if f"docs/{page.name}" not in readme]
+def prose(page):
+    """A page without its blocks of code, in which a # starts no heading."""
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def links(page):
+    """The file and the anchor of each link that stays in the project."""
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose(page)):
+        yield (page.parent / (path or page.name)).resolve(), anchor
+
+
+def test_links_lead_to_a_file_and_a_heading(root):
+    broken = [
+        f"{page.relative_to(root)} links to {target.name}#{anchor}"
+        for page in [*root.glob("*.md"), *root.glob("docs/**/*.md")]
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert not broken, "\n".join(broken)
+
+
+def test_every_page_is_listed(root):
+    for page in root.glob("docs/**/*.md"):
+        index = "CONTRIBUTING.md" if page.parent.name == "contributing" else "README.md"
+        assert page in dict(links(root / index)), f"{index} does not list {page.name}"
 
 
 def test_the_table_of_warnings_is_that_of_the_source(root):
