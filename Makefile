@@ -5,14 +5,16 @@ PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 60
 # SYCL is built once `tools/toolchain sycl` has installed its compiler.
 SYCL_COMPILER ?= $(addsuffix /bin/icpx,$(shell tools/toolchain --path sycl))
+# Where no nvcc is on the PATH, that of `tools/toolchain cuda` is used.
+NVCC ?= $(if $(shell command -v nvcc),,$(addsuffix /bin/nvcc,$(shell tools/toolchain --path cuda)))
 # A clang that builds HIP where there is no ROCm. A build folder remembers it.
 test-builds audit: HIP_COMPILER ?= clang-19
 
 VERSION := $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
 MODELS_FLAG = -Dmodels='$(if $(MODELS),$(if $(filter none,$(MODELS)),none,$(abspath $(MODELS))))'
-COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) $(MODELS_FLAG) $(MESON_FLAGS) \
+COMMON = --prefix=$(PREFIX) -Dwerror=$(WERROR) $(MODELS_FLAG) -Dnvcc='$(NVCC)' \
     $(if $(HIP_COMPILER),-Dhip_compiler='$(HIP_COMPILER)') -Dsycl_compiler='$(SYCL_COMPILER)' \
-    -Dinstall_libvmaf=$(if $(filter install-libvmaf,$(MAKECMDGOALS)),true,false)
+    -Dinstall_libvmaf=$(if $(filter install-libvmaf,$(MAKECMDGOALS)),true,false) $(MESON_FLAGS)
 NO_GPU = -Dcuda=disabled -Dhip=disabled -Dsycl=disabled
 INSTRUMENTED = $(COMMON) $(HOST_TIERS) $(NO_GPU) -Dtests=true -Dbuildtype=debug -Doptimization=1
 PYTEST = $(PYTHON) -m pytest -n auto
