@@ -156,6 +156,7 @@ dist:
 deb: override PREFIX = /usr
 deb:
 	@tools/setup build package
-	@tools/configure build-deb $(COMMON) -Dsycl=disabled
+	@tools/configure build-deb -Dnvidia_archs=portable -Damd_archs=portable $(COMMON) \
+	    -Dinstalled_by=deb -Dsycl=disabled
 	@ninja -C build-deb
 	@packaging/deb build-deb $(INSTALL_TAGS) build-deb

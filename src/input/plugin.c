@@ -1,6 +1,7 @@
 #include "input/plugin.h"
 
 #include "os/library.h"
+#include "util/advice.h"
 #include "util/plugin.h"
 
 FoveaStatus fv_plugin_load(const Plugin **plugin, FoveaError *error)
@@ -10,8 +11,7 @@ FoveaStatus fv_plugin_load(const Plugin **plugin, FoveaError *error)
         fv_plugin_symbol("fovea-ffmpeg.so", "FOVEA_FFMPEG_PLUGIN", "fovea_ffmpeg_plugin", &reason);
     if (!found)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
-                       "the FFmpeg plug-in, which is built only if FFmpeg's development packages "
-                       "are installed, is not available: %s",
+                       "the FFmpeg plug-in is not available (" ADVICE_ON_FFMPEG "): %s",
                        reason.message);
     if (found->abi != PLUGIN_ABI)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED,

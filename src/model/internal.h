@@ -102,10 +102,6 @@ typedef struct ModelText {
     char *buffer, *path; /* of a file; the caller frees both, even after a failure */
 } ModelText;
 
-#define HOW_TO_GET_MODELS                                                                          \
-    "take the 'model' folder of https://github.com/Netflix/vmaf at v3.2.0, and name it in "        \
-    "FOVEA_MODEL_PATH or rebuild with 'make MODELS=folder'"
-
 #define fv_bad_model(error, ...) fv_fail(error, FOVEA_ERR_DATA, __VA_ARGS__)
 
 /* Finds the text that `params` asks for. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "model/member.h"
+#include "util/advice.h"
 #include "util/text.h"
 
 #define BOOTSTRAP_TYPES "BOOTSTRAP_LIBSVMNUSVR RESIDUEBOOTSTRAP_LIBSVMNUSVR"
@@ -140,13 +141,11 @@ static FoveaStatus parse_stand_in(FoveaModel *model, const json_t *record, Fovea
             error, "stand_in needs version, range, max_error, feature_min and feature_max");
 
     fv_format(self->notice_text, sizeof(self->notice_text),
-              "scoring with a stand-in for %.100s, measured to be within %g points of the official "
-              "model for %.200s; for exact scores, " HOW_TO_GET_MODELS,
-              version, bound, range);
+              "%.100s is a stand-in, within %g points; " ADVICE_ON_MODELS, version, bound);
     fv_format(self->range_text, sizeof(self->range_text),
               "some features are outside the range that the stand-in for %.100s was fitted to "
               "(%.200s), so its bound of %g points does not hold there; for exact "
-              "scores, " HOW_TO_GET_MODELS,
+              "scores, " ADVICE_ON_MODELS,
               version, range, bound);
     self->notice = (FoveaWarning){"stand-in", self->notice_text};
     self->range_notice = (FoveaWarning){"stand-in-range", self->range_text};

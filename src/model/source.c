@@ -7,6 +7,7 @@
 #include "model/builtin.h"
 #include "model/internal.h"
 #include "os/file.h"
+#include "util/advice.h"
 #include "util/text.h"
 
 static const char *builtin_source(const BuiltinModel *builtin)
@@ -120,7 +121,7 @@ static FoveaStatus find_version(ModelText *text, const char *version, FoveaError
         return unknown_version(version, error);
     if (!builtin->text)
         return fv_fail(error, FOVEA_ERR_NOT_FOUND,
-                       "this build was made without it; " HOW_TO_GET_MODELS);
+                       "it is neither in this build nor in FOVEA_MODEL_PATH; " ADVICE_ON_MODELS);
     *text = (ModelText){builtin->text, builtin->size, builtin_source(builtin)};
     return FOVEA_OK;
 }

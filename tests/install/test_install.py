@@ -130,4 +130,5 @@ def test_the_source_archive_makes_a_deb(root, fovea, pair, tmp_path):
     run("dpkg-deb", "--extract", only(tree, "*.deb"), tmp_path / "root")
     log = clips.score(tmp_path / "root/usr/bin/fovea", pair)
     assert [warning["code"] for warning in log["warnings"]] == ["stand-in"]
+    assert "set FOVEA_MODEL_PATH" in log["warnings"][0]["message"]
     assert clips.columns(log)["vmaf"] == pytest.approx(vmaf(fovea, pair), abs=2e-4)

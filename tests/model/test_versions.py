@@ -127,8 +127,9 @@ def test_stand_in_says_what_it_is(bare_probe, version):
     answer = bare_probe(f"version={version}")
     [(code, message)] = answer.warnings
     assert (code, answer.info["source"]) == ("stand-in", "stand-in")
-    for part in (f"{version},", f"{BOUND:g}", RECORD["range"], "FOVEA_MODEL_PATH", "make MODELS="):
+    for part in (f"{version} ", f"{BOUND:g}", "make MODELS="):
         assert part in message
+    assert len(message) <= 120
     limits = [["adm_enhn_gain_limit=1"], [], *[["vif_enhn_gain_limit=1"]] * 4]
     assert answer.options == (limits if version.endswith("neg") else [[]] * 6)
 

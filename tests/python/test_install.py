@@ -33,12 +33,12 @@ def test_the_main_job_runs_from_an_install(
     location = root.as_uri().replace("file://", "git+file://localhost")  # older pips need the host
     if source == "wheel":
         run("pip", "wheel", "--no-deps", root)
-        (wheel,) = tmp_path.glob("fovea-*.whl")
+        (wheel,) = tmp_path.glob("fovea_video-*.whl")
         names = zipfile.ZipFile(wheel).namelist()
         assert {"fovea/py.typed", "fovea/native/libfovea.so"} <= set(names)
         assert not [name for name in names if "vmaf" in name or name.endswith((".h", ".a", ".pyc"))]
         location = wheel.as_uri()
-    run("pip", "install", f"fovea[cluster] @ {location}")
+    run("pip", "install", f"fovea-video[cluster] @ {location}")
 
     found = json.loads(run("python", "-c", SCRIPT, *pair))
     for program in "fovea", "fovea-cluster":

@@ -42,7 +42,7 @@ def _distributed() -> Any:
     try:
         import distributed
     except ImportError:
-        raise ImportError("fovea.cluster needs Dask: install the extra fovea[cluster]") from None
+        raise ImportError("fovea.cluster needs Dask: pip install distributed") from None
     return distributed
 
 

@@ -10,13 +10,18 @@
 
 #include "os/library.h"
 
+/* What FFmpeg was given as --build-suffix. */
+#ifndef FFMPEG_BUILD_SUFFIX
+#define FFMPEG_BUILD_SUFFIX ""
+#endif
+
 #define LIBRARY_VERSION AV_STRINGIFY(LIBAVFILTER_VERSION_MAJOR)
 #if defined(_WIN32)
 #define LIBRARY_NAME "avfilter-" LIBRARY_VERSION ".dll"
 #elif defined(__APPLE__)
 #define LIBRARY_NAME "libavfilter." LIBRARY_VERSION ".dylib"
 #else
-#define LIBRARY_NAME "libavfilter.so." LIBRARY_VERSION
+#define LIBRARY_NAME "libavfilter" FFMPEG_BUILD_SUFFIX ".so." LIBRARY_VERSION
 #endif
 
 #define FUNCTIONS(X)                                                                               \

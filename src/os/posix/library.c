@@ -6,6 +6,7 @@
 #include <string.h>
 #ifdef __GLIBC__
 #include <link.h>
+#include <sys/auxv.h>
 #endif
 
 _Static_assert(PATH_SIZE >= PATH_MAX, "realpath() writes up to PATH_MAX bytes");
@@ -40,6 +41,17 @@ bool fv_process_has_symbol(const char *name)
     return dlsym(RTLD_DEFAULT, name) != NULL;
 }
 
+#ifdef __GLIBC__
+/* A chroot may have no /proc. The path that started the program is second best, since it may be
+ * relative to a folder that the program has left. */
+static const char *program_path(void)
+{
+    if (fv_path_exists("/proc/self/exe"))
+        return "/proc/self/exe";
+    return (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+}
+#endif
+
 bool fv_find_own_folder(char folder[PATH_SIZE])
 {
     static const char anchor = 0;
@@ -49,7 +61,7 @@ bool fv_find_own_folder(char folder[PATH_SIZE])
     const struct link_map *map;
     if (!dladdr1(&anchor, &info, (void **)&map, RTLD_DL_LINKMAP))
         return false;
-    const char *path = map->l_name[0] ? map->l_name : "/proc/self/exe";
+    const char *path = map->l_name[0] ? map->l_name : program_path();
 #else
     if (!dladdr(&anchor, &info))
         return false;
