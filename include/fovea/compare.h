@@ -14,9 +14,10 @@
 extern "C" {
 #endif
 
-/* What stands for a whole clip where no pooling is named: the aggregate that the score's metric
- * defines, as cvvdp_jod is for cvvdp, or else the score itself, whose mean is then meant. NULL if
- * the set is not valid. */
+/* The name of the value that stands for a whole clip where no pooling is named. For most scores
+ * this is the score's own name, and its mean is used. Where the metric defines an aggregate for the
+ * clip, it is that aggregate's name, such as "cvvdp_jod" for "cvvdp". NULL if the set is not valid.
+ */
 FOVEA_API const char *fovea_clip_score(const FoveaReportParams *set, const char *score);
 
 /* Ladders are numbered in the order of their first rungs. The encodes that name none form one too,
@@ -49,11 +50,11 @@ FOVEA_API FoveaStatus fovea_bd_rate_on(FoveaCurve curve, const FoveaLadder *anch
  * fovea_clip_score(). */
 FOVEA_API FoveaStatus fovea_mark_rungs(const FoveaReportParams *set, const char *score,
                                        FoveaRungMark *marks);
-/* fovea_compare_ladders() on the set's curve. */
+/* As fovea_compare_ladders(), but with the kind of curve that the set names. */
 FOVEA_API FoveaStatus fovea_anchor_bd_rate(const FoveaReportParams *set, const char *score,
                                            int index, FoveaBdRate *result);
 
-/* Where a ladder's curve reaches a score. Start from FOVEA_CROSSING_INIT. */
+/* The bitrate at which a ladder's curve reaches a score. Start from FOVEA_CROSSING_INIT. */
 typedef struct FoveaCrossing {
     size_t struct_size;
     const char *score;
@@ -65,15 +66,17 @@ typedef struct FoveaCrossing {
 
 #define FOVEA_CROSSING_INIT {.struct_size = sizeof(FoveaCrossing)}
 
-/* Asks for the bitrates at a score. `text` is NAME[.POOL]=NUMBER. It makes nothing fail. */
+/* Asks for the bitrates at a score. `text` is NAME[.POOL]=NUMBER. Unlike a gate, a target fails
+ * no encode. */
 FOVEA_API FoveaStatus fovea_criteria_add_target(FoveaCriteria *criteria, const char *text,
                                                 FoveaError *error);
 /* For target `index` of the set's criteria; FOVEA_END past the last. */
 FOVEA_API FoveaStatus fovea_bitrate_at(const FoveaReportParams *set, int ladder, int index,
                                        FoveaCrossing *crossing);
 
-/* Fails, and says how, if two runs differ in their reference, the part of it that was scored, the
- * size, the subsampling or a model. What either does not know is not compared. */
+/* Fails, and says how, if two runs differ in their reference, its filter or its crop, the part
+ * of it that was scored, the size, the scaler, the subsampling, a model or a metric's options. What
+ * either does not know is not compared. */
 FOVEA_API FoveaStatus fovea_check_alike(const FoveaRun *a, const FoveaRun *b, FoveaError *error);
 
 /* The baseline's run of the same name, or NULL. Paths match by as many of their last parts as
@@ -86,7 +89,7 @@ typedef struct FoveaChange {
     double before, after;   /* the pooled score; NAN where there is none */
     double bitrate_percent; /* more bits than before; NAN if either bitrate is unknown */
     bool comparable;        /* otherwise gates on the change fail */
-    char note[512];         /* how the two runs differ in kind, or "" */
+    char note[512];         /* why the two runs are not alike, or "" */
 } FoveaChange;
 
 #define FOVEA_CHANGE_INIT {.struct_size = sizeof(FoveaChange)}

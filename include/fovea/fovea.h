@@ -155,6 +155,9 @@ typedef struct FoveaPlacement {
     const char *suffix;  /* of its output names; "" with default options */
     const char *backend; /* "cpu", "scalar", "cuda", ... */
     const char *device;  /* the device's name, or the instruction set */
+    /* The options that it was given, as KEY=VALUE:KEY=VALUE, without those that are at their
+     * default or only add outputs. It is NULL for a run whose log does not state them. */
+    const char *options;
 } FoveaPlacement;
 
 /* Returns FOVEA_END past the last metric. */

@@ -20,7 +20,7 @@ typedef struct FoveaLogs FoveaLogs;
 /* Start from FOVEA_LOG_PARAMS_INIT. Nothing here has to outlive fovea_logs_add(). */
 typedef struct FoveaLogParams {
     size_t struct_size;
-    const char *path; /* "-" is standard input; it also names an encode that the log does not */
+    const char *path; /* "-" is standard input; an encode without a path is named after it */
     const char *text; /* the log itself, in place of the file; may be NULL */
     size_t text_size;
     const char *ladder; /* for all of its encodes; NULL keeps the ones that it names */
@@ -35,8 +35,8 @@ typedef struct FoveaLogParams {
 FOVEA_API FoveaLogs *fovea_logs_create(void);
 FOVEA_API void fovea_logs_destroy(FoveaLogs **logs);
 
-/* Adds a log's encodes to those of the earlier logs. A failure adds nothing. It is FOVEA_ERR_STATE
- * if the log is sound, and only `mix` is lacking. */
+/* Adds a log's encodes to those of the earlier logs. A failure adds nothing. The status is
+ * FOVEA_ERR_STATE if the log is sound but unlike an earlier one, so that `mix` would admit it. */
 FOVEA_API FoveaStatus fovea_logs_add(FoveaLogs *logs, const FoveaLogParams *params,
                                      FoveaError *error);
 
@@ -44,8 +44,8 @@ FOVEA_API FoveaStatus fovea_logs_add(FoveaLogs *logs, const FoveaLogParams *para
  * job or models, hold everything else in their own members, and last as long as `logs`. */
 FOVEA_API void fovea_logs_report(const FoveaLogs *logs, FoveaReportParams *report);
 
-/* fovea_job_still() for a job that has not run, by the number that a log gives the input's frame.
- * Its `time` lets the input seek, and may be NAN. */
+/* As fovea_job_still(), but for a job that has not run. `frame` is the input's own frame number, as
+ * a log gives it. That frame's `time` lets the input seek, and may be NAN. */
 FOVEA_API FoveaStatus fovea_job_input_still(FoveaJob *job, int encode, FoveaSide side,
                                             int64_t frame, double time, uint8_t *rgb,
                                             ptrdiff_t stride, FoveaError *error);

@@ -1,5 +1,7 @@
-/* What scores say: worst frames, gates, BD-rates, logs in libvmaf's four formats, and a page.
- * Thread-safe, except that a run with a job counts as a use of that job. */
+/* Judges finished scores and writes them out: worst frames, gates, BD-rates, logs and the page.
+ *
+ * A "run" is one encode's scores together with the facts of how they were made. The functions are
+ * thread-safe, except that passing a run that has a job counts as a use of that job. */
 #ifndef FOVEA_REPORT_H
 #define FOVEA_REPORT_H
 
@@ -61,7 +63,8 @@ typedef struct FoveaRun {
 #define FOVEA_RUN_INIT {.struct_size = sizeof(FoveaRun)}
 
 /* 1 if a higher value of this score is better, -1 if a lower one is, and 0 for a score that does
- * not rank encodes, such as motion. This goes by the name; a table's columns know better. */
+ * not rank encodes, such as motion. This goes by the name alone. Where there is a table,
+ * fovea_scores_column_info() is more reliable, since a model may be named like a metric. */
 FOVEA_API int fovea_score_direction(const char *name);
 
 /* Stores up to `count` frames, the worst first and NAN worst of all, each at least `spacing` frames
@@ -74,8 +77,9 @@ typedef struct FoveaSpan {
     double time, mean;   /* of the first row, and of the score */
 } FoveaSpan;
 
-/* The second, starting at any frame, whose mean is worst; all of a shorter clip. It needs the run's
- * scores and job. FOVEA_END if the frames have no times or the score no direction. */
+/* Finds the stretch of one second, starting at any frame, whose mean is worst. A shorter clip is
+ * taken whole. The run needs its scores, and its job or pairs. FOVEA_END if the frames have no
+ * times or the score no direction. */
 FOVEA_API FoveaStatus fovea_worst_second(const FoveaRun *run, const char *name, FoveaSpan *span);
 
 /* A least value for a pooled score, or for an aggregate, which ignores `pooling`. */
@@ -85,7 +89,8 @@ typedef struct FoveaGate {
     double least;
 } FoveaGate;
 
-/* Stores the value that is judged. That is NAN, which fails, if any frame's is NAN or missing. */
+/* Stores the value that is judged. If any frame's score is NAN or missing, the value is NAN and the
+ * gate fails. */
 FOVEA_API bool fovea_gate_passes(const FoveaScores *scores, const FoveaGate *gate, double *value);
 
 /* All that an encode must meet. One thread at a time may change it. */
@@ -100,7 +105,7 @@ typedef enum FoveaCheck {
     FOVEA_CHECK_BD_RATE,  /* a gate on a ladder's BD-rate, in percent */
 } FoveaCheck;
 
-/* Criteria that anything meets, or NULL if memory has run out. */
+/* Returns empty criteria, which any encode meets, or NULL if memory has run out. */
 FOVEA_API FoveaCriteria *fovea_criteria_create(void);
 FOVEA_API void fovea_criteria_destroy(FoveaCriteria **criteria);
 /* `text` is NAME[.POOL]=NUMBER, such as "vmaf.p5=85", or for a BD-rate [NAME=]PERCENT. A metric's
@@ -108,7 +113,7 @@ FOVEA_API void fovea_criteria_destroy(FoveaCriteria **criteria);
  * frame, and more than 1%, is not covered. */
 FOVEA_API FoveaStatus fovea_criteria_add_gate(FoveaCriteria *criteria, FoveaCheck check,
                                               const char *text, FoveaError *error);
-/* Replaces the gates' limit on coverage, and holds without any gate too. */
+/* Sets the least coverage. It replaces the gates' own limit, and is checked even without a gate. */
 FOVEA_API FoveaStatus fovea_criteria_set_min_coverage(FoveaCriteria *criteria, double percent,
                                                       FoveaError *error);
 /* Strict criteria fail on any warning whose code is not allowed. Commas separate the `codes`. */
@@ -123,8 +128,8 @@ FOVEA_API FoveaStatus fovea_criteria_check_names(const FoveaCriteria *criteria,
 typedef struct FoveaVerdict {
     size_t struct_size;
     FoveaCheck check;
-    const char
-        *score; /* of a gate, and otherwise NULL; it lives as long as the criteria and the run */
+    /* The score of a gate, and otherwise NULL. It lives as long as the criteria and the run. */
+    const char *score;
     FoveaPooling pooling;
     double limit, value;
     bool passed;
@@ -166,9 +171,9 @@ typedef struct FoveaBdRate {
  * another matches with no more bits is left out. */
 FOVEA_API FoveaStatus fovea_bd_rate(const FoveaLadder *anchor, const FoveaLadder *ladder,
                                     FoveaBdRate *result);
-/* Compares each ladder after the first, from `index` 0, with the first, on the mean of the score
- * `name`. FOVEA_END past the last one, or if the score has no direction. There is no figure if
- * the rungs cover different frames. */
+/* Compares each ladder after the first, from `index` 0, with the first, on the clip's value
+ * of the score `name`. FOVEA_END past the last one, or if the score has no direction. There is no
+ * figure if the rungs cover different frames. */
 FOVEA_API FoveaStatus fovea_compare_ladders(const FoveaRun *const *runs, int run_count,
                                             const char *name, int index, FoveaBdRate *result);
 
@@ -189,8 +194,8 @@ typedef struct FoveaReportParams {
     double fps;
     const char *incomplete; /* why scoring stopped early, or NULL */
     const FoveaRun *run;    /* adds Fovea's own keys; may be NULL */
-    /* In place of `run` and the `scores` argument. Two or more get the layout for several encodes.
-     */
+    /* These replace `run` and the `scores` argument. With two or more, a log has the layout for
+     * several encodes. */
     const FoveaRun *const *runs;
     int run_count;
     /* These get worst frames and BD-rates, and the first gets stills. NULL means those of
@@ -208,7 +213,8 @@ typedef struct FoveaReportParams {
 
 #define FOVEA_REPORT_PARAMS_INIT {.struct_size = sizeof(FoveaReportParams)}
 
-/* Finds the format that the end of a path names, in any case; false if it names none. */
+/* Finds the format that a path's extension names, in upper or lower case; false if it names none.
+ */
 FOVEA_API bool fovea_report_format(const char *path, FoveaReportFormat *format);
 
 /* Receives the next piece of a log. A negative result ends the writing and is passed on. */

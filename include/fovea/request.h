@@ -49,8 +49,8 @@ FOVEA_API FoveaStatus fovea_request_add_metric(FoveaRequest *request, const char
 FOVEA_API FoveaStatus fovea_request_add_preset(FoveaRequest *request, const char *family,
                                                const char *version, FoveaError *error);
 
-/* Names each model that has no name, and whose score cannot be "vmaf" because another's is, after
- * its version or its file. */
+/* Gives a name to each model that has none: "vmaf" if that is free, and otherwise the name of its
+ * version or its file. */
 FOVEA_API void fovea_request_name_models(FoveaRequest *request);
 
 /* NULL past the last. */

@@ -48,14 +48,15 @@ typedef struct FoveaColumnInfo {
     size_t struct_size;
     const char *metric, *output; /* as in the catalog; NULL for a model's score */
     int direction;  /* 1 if higher is better, -1 if lower is, 0 if it does not rank encodes */
-    int main_place; /* orders the main scores, the least first; 0 for any other score */
+    int main_place; /* the main scores are listed by this, rising; 0 for any other score */
     bool requested; /* for its own sake, and not only as a part or an input of a model */
     bool aggregate; /* the output has one value for the clip, and no column */
 } FoveaColumnInfo;
 
 #define FOVEA_COLUMN_INFO_INIT {.struct_size = sizeof(FoveaColumnInfo)}
 
-/* What a name alone says. One that is no metric's output is taken for a model's score. */
+/* Describes a score by its name alone. A name that is no metric's output counts as a model's score.
+ */
 FOVEA_API FoveaStatus fovea_score_info(const char *name, FoveaColumnInfo *info);
 /* A context describes the columns that it makes; any other starts with fovea_score_info().
  * FOVEA_END if there is no such column. */

@@ -138,7 +138,7 @@ class EngineParams(Sized):
 
 
 class Placement(Sized):
-    _fields_ = _texts("metric suffix backend device")
+    _fields_ = _texts("metric suffix backend device options")
 
 
 class ModelParams(Sized):

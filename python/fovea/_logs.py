@@ -14,7 +14,7 @@ from . import _abi
 from ._coverage import coverage_from_c
 from ._info import Encode, Format, Notice, format_from_c, input_from_c
 from ._library import FoveaError, call, from_c, lib, to_c
-from ._result import PAIR, Result, placement_from_c, read_table
+from ._result import PAIR, Result, read_placements, read_table
 
 
 class _Log(NamedTuple):
@@ -75,9 +75,7 @@ def _result(logs: Logs, index: int) -> Result:
         seconds=frame_count / report.fps if report.fps > 0 else 0,
         warnings=_notices(run.warnings[: run.warning_count]),
         notes=_notices(run.notes[: run.note_count]),
-        placements=tuple(
-            placement_from_c(place.contents) for place in run.placements[: run.placement_count]
-        ),
+        **read_placements(place.contents for place in run.placements[: run.placement_count]),
         reference=input_from_c(run.reference.contents) if run.reference else None,
         distorted=input_from_c(run.distorted.contents, run.bitrate),
         pairs=np.array(pairs, PAIR) if pairs else None,

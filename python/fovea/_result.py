@@ -6,7 +6,7 @@ import ctypes
 import itertools
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -57,6 +57,7 @@ class Result:
     ladder: str | None = None
     criteria: Criteria = field(default_factory=lambda: Criteria())
     _logged: tuple[Logs, int] | None = None  # a log may state more than its rounded frames give
+    _metric_options: tuple[tuple[str, str, str], ...] = ()  # each metric, its suffix, its options
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
         if name not in self.columns:
@@ -194,8 +195,12 @@ class Result:
         size = ctypes.sizeof(_abi.Pair)
         pairs = [] if self.pairs is None else [(size, *pair) for pair in self.pairs.tolist()]
         packed = np.array(pairs, [("struct_size", np.uintp), *PAIR.newbyteorder("=").descr])
+        options = {(name, suffix): to_c(text) for name, suffix, text in self._metric_options}
         placements = [
-            _abi.Placement(**{key: to_c(text) for key, text in placement._asdict().items()})
+            _abi.Placement(
+                **{key: to_c(text) for key, text in placement._asdict().items()},
+                options=options.get((placement.metric, placement.suffix)),
+            )
             for placement in self.placements
         ]
         return _abi.Run(
@@ -310,8 +315,19 @@ def _read_notices(get: Any, context: object) -> tuple[Notice, ...]:
     return tuple(notices)
 
 
-def placement_from_c(place: _abi.Placement) -> Placement:
-    return Placement(*(from_c(getattr(place, key)) for key in Placement._fields))
+def read_placements(places: Iterable[_abi.Placement]) -> dict[str, Any]:
+    """The members of a Result that say where its metrics ran, and with which options."""
+    placements = []
+    options: dict[tuple[str, str], str] = {}
+    for place in places:
+        placement = Placement(*(from_c(getattr(place, key)) for key in Placement._fields))
+        placements.append(placement)
+        if place.options is not None:  # the first request has the scores of these names
+            options.setdefault((placement.metric, placement.suffix), from_c(place.options))
+    return {
+        "placements": tuple(placements),
+        "_metric_options": tuple((*key, text) for key, text in options.items()),
+    }
 
 
 def read_table(table: object, frame_count: int) -> dict[str, Any]:
@@ -335,14 +351,13 @@ def read_table(table: object, frame_count: int) -> dict[str, Any]:
 
 def read_result(context: object, frame_count: int, **rest: Any) -> Result:
     """Copies everything out of a context that has ended."""
-    placements: list[Placement] = []
-    place = _abi.Placement()
-    while lib.fovea_placement(context, len(placements), place) == _abi.OK:
-        placements.append(placement_from_c(place))
+    places: list[_abi.Placement] = []
+    while lib.fovea_placement(context, len(places), place := _abi.Placement()) == _abi.OK:
+        places.append(place)
     return Result(
         **read_table(lib.fovea_scores(context), frame_count),
         warnings=_read_notices(lib.fovea_warning, context),
         notes=_read_notices(lib.fovea_get_note, context),
-        placements=tuple(placements),
+        **read_placements(places),
         **rest,
     )

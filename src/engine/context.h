@@ -25,9 +25,10 @@ typedef struct Instance {
     const Metric *metric;
     void *options;
     char suffix[MAX_NAME];
-    bool hidden;       /* feeds a model only, since another instance has its names */
-    bool needs_device; /* was asked for by a name such as vif_cuda */
-    int request;       /* which fovea_add_metric() first asked for it, from 1; or 0 */
+    char given_options[512]; /* for FoveaPlacement.options */
+    bool hidden;             /* feeds a model only, since another instance has its names */
+    bool needs_device;       /* was asked for by a name such as vif_cuda */
+    int request;             /* which fovea_add_metric() first asked for it, from 1; or 0 */
 
     /* Once configured. */
     int meter;

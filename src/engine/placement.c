@@ -182,7 +182,8 @@ FoveaStatus fovea_placement(const FoveaContext *ctx, int index, FoveaPlacement *
     if (!ctx->pipeline || index < 0 || index >= ctx->instance_count)
         return FOVEA_END;
     const Instance *instance = &ctx->instances[index];
-    FoveaPlacement found = {sizeof(found), instance->metric->name, instance->suffix};
+    FoveaPlacement found = {sizeof(found), instance->metric->name, instance->suffix,
+                            .options = instance->given_options};
     if (ctx->meters[instance->meter].on_device) {
         found.backend = ctx->device->backend;
         found.device = fv_device_name(ctx->device->device);

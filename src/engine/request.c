@@ -55,11 +55,13 @@ static FoveaStatus set_defaults(FoveaContext *ctx, Instance *request, bool for_m
     return FOVEA_OK;
 }
 
-/* The options that are set so far show in the names of the outputs. */
+/* The options that are set so far show in the names of the outputs, and in logs. */
 static void name_outputs(Instance *request)
 {
     fv_options_suffix(request->metric->options, request->options, request->suffix,
                       sizeof(request->suffix));
+    fv_options_describe(request->metric->options, request->options, request->given_options,
+                        sizeof(request->given_options));
 }
 
 /* Returns the index of the instance that serves a request, taking its options if it is a new one.

@@ -172,6 +172,18 @@ void fv_options_suffix(const Option *table, const void *values, char *suffix, si
     }
 }
 
+void fv_options_describe(const Option *table, const void *values, char *text, size_t size)
+{
+    text[0] = '\0';
+    FOR_EACH (option, table) {
+        if (option->adds_outputs || is_default(option, values))
+            continue;
+        char value[256];
+        fv_option_print(option, values, value, sizeof(value));
+        fv_append(text, size, "%s%s=%s", text[0] ? ":" : "", option->name, value);
+    }
+}
+
 bool fv_options_all_set(const Option *table, const void *values, const char *names)
 {
     FOR_EACH (option, table)

@@ -47,6 +47,8 @@ void fv_option_print_range(const Option *option, char *text, size_t size);
 
 /* What the options that are not at their default add to each output's name. */
 void fv_options_suffix(const Option *table, const void *values, char *suffix, size_t size);
+/* The options that are not at their default and that change a value, as KEY=VALUE:KEY=VALUE. */
+void fv_options_describe(const Option *table, const void *values, char *text, size_t size);
 /* Whether all boolean options in the space-separated list `names`, which may be NULL, are set. */
 bool fv_options_all_set(const Option *table, const void *values, const char *names);
 /* The first option by which two sets give different values, or NULL. */

@@ -148,6 +148,7 @@ static void put_placement(Json *json, const FoveaPlacement *place)
     begin(json, NULL, "{");
     text_member(json, "metric", place->metric);
     text_member(json, "suffix", place->suffix);
+    text_member(json, "options", place->options);
     text_member(json, "backend", place->backend);
     text_member(json, "device", place->device);
     end(json, "}");

@@ -32,16 +32,6 @@ static FoveaStatus describe_input(const FoveaInputInfo *logged, FoveaInput *inpu
     return FOVEA_OK;
 }
 
-/* A step's detail ends with it, after a comma. */
-static const char *find_scaler(const FoveaRun *run)
-{
-    const char *detail = fv_find_step(run->distorted, "size");
-    if (!detail)
-        detail = fv_find_step(run->reference, "size");
-    const char *space = detail ? strrchr(detail, ' ') : NULL;
-    return space ? space + 1 : NULL;
-}
-
 /* A still needs YUV even where the scores were taken from RGB, whose step would come first. */
 static bool repeats_steps(const FoveaInputInfo *logged, FoveaInputInfo now)
 {
@@ -68,7 +58,7 @@ FoveaStatus fv_reopen_run(const FoveaRun *run, FoveaJob **job, FoveaError *error
         1,
         &(FoveaParams){sizeof(FoveaParams), .backend = "cpu", .threads = 1},
         .align = FOVEA_ALIGN_INDEX,
-        .scaler = find_scaler(run),
+        .scaler = fv_run_scaler(run),
         .width = format->width,
         .height = format->height,
         .stretch = !bars,

@@ -22,8 +22,8 @@ static int64_t reference_frame(const FoveaRun *run, int64_t frame)
 static bool get_motions(const FoveaRun *const runs[2], int64_t frame, int64_t step,
                         double motions[2])
 {
-    for (int64_t near = frame - step; near <= frame + step; near += step)
-        if (reference_frame(runs[0], near) != reference_frame(runs[1], near))
+    for (int64_t row = frame - step; row <= frame + step; row += step)
+        if (reference_frame(runs[0], row) != reference_frame(runs[1], row))
             return false;
     for (int i = 0; i < 2; i++) {
         const int column = fovea_scores_find(runs[i]->scores, "integer_motion2");
@@ -154,6 +154,54 @@ static FoveaStatus check_model(const FoveaModelRecord *a, const FoveaModelRecord
     return FOVEA_OK;
 }
 
+/* Of several requests for one metric with one suffix, the first gives the scores of those names. */
+static const char *options_of(const FoveaRun *run, const FoveaPlacement *wanted)
+{
+    FoveaPlacement placed;
+    for (int i = 0; fv_run_placement(run, i, &placed); i++)
+        if (!texts_differ(placed.metric, wanted->metric) &&
+            !texts_differ(placed.suffix, wanted->suffix))
+            return placed.options;
+    return NULL;
+}
+
+/* Some options, such as SSIM's enable_db, change a score but not its name. */
+static FoveaStatus check_metrics(const FoveaRun *a, const FoveaRun *b, FoveaError *error)
+{
+    FoveaPlacement placed;
+    for (int i = 0; fv_run_placement(a, i, &placed); i++) {
+        const char *one = options_of(a, &placed), *other = options_of(b, &placed);
+        if (texts_differ(one, other))
+            return differ(error, "the options of the metric %.80s differ: '%.150s' and '%.150s'",
+                          placed.metric, one, other);
+    }
+    return FOVEA_OK;
+}
+
+/* A step's detail, or "none" if the reference did not take that step; NULL if it is not known. */
+static const char *reference_step(const FoveaRun *run, const char *name)
+{
+    if (!run->reference)
+        return NULL;
+    const char *detail = fv_find_step(run->reference, name);
+    return detail ? detail : "none";
+}
+
+static FoveaStatus check_conversions(const FoveaRun *a, const FoveaRun *b, FoveaError *error)
+{
+    static const char *const steps[] = {"filter", "crop"};
+    for (int i = 0; i < COUNT(steps); i++) {
+        const char *one = reference_step(a, steps[i]), *other = reference_step(b, steps[i]);
+        if (texts_differ(one, other))
+            return differ(error, "the %ss of the reference differ: %.150s and %.150s", steps[i],
+                          one, other);
+    }
+    if (texts_differ(fv_run_scaler(a), fv_run_scaler(b)))
+        return differ(error, "the scalers differ: %.30s and %.30s", fv_run_scaler(a),
+                      fv_run_scaler(b));
+    return FOVEA_OK;
+}
+
 FoveaStatus fovea_check_alike(const FoveaRun *a, const FoveaRun *b, FoveaError *error)
 {
     if (!fv_runs_are_valid((const FoveaRun *[]){a, b}, 2))
@@ -163,6 +211,8 @@ FoveaStatus fovea_check_alike(const FoveaRun *a, const FoveaRun *b, FoveaError *
         return differ(error, "the values of --subsample differ: %u and %u", steps[0], steps[1]);
     TRY(check_references(a, b, error));
     TRY(check_parts(a, b, error));
+    TRY(check_conversions(a, b, error));
+    TRY(check_metrics(a, b, error));
     FoveaModelRecord one, other;
     for (int i = 0; fv_run_model(a, i, &one); i++)
         for (int j = 0; fv_run_model(b, j, &other); j++)
@@ -200,22 +250,15 @@ bool fv_cover_same_frames(const FoveaRun *a, const FoveaRun *b, FoveaError *why)
         (long long)fv_run_covered_frames(b));
 }
 
-static const char *crop_of(const FoveaRun *run)
-{
-    if (!run->reference)
-        return NULL;
-    const char *crop = fv_find_step(run->reference, "crop");
-    return crop ? crop : "none";
-}
-
 bool fv_are_framed_alike(const FoveaRun *a, const FoveaRun *b, FoveaError *why)
 {
-    if (texts_differ(crop_of(a), crop_of(b)))
+    const char *a_crop = reference_step(a, "crop"), *b_crop = reference_step(b, "crop");
+    if (texts_differ(a_crop, b_crop))
         return fv_fail(why, false,
                        "the reference was cropped differently for the encodes (%.150s %.30s, "
                        "%.150s %.30s); name one crop with --crop W:H:X:Y, or compare only encodes "
                        "that show the same area",
-                       fv_run_path(a), crop_of(a), fv_run_path(b), crop_of(b));
+                       fv_run_path(a), a_crop, fv_run_path(b), b_crop);
     const FoveaFormat *one = fv_run_format(a), *other = fv_run_format(b);
     if (one && other && (one->width != other->width || one->height != other->height))
         return fv_fail(why, false,

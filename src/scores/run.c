@@ -66,6 +66,8 @@ bool fv_run_placement(const FoveaRun *run, int index, FoveaPlacement *placement)
     const FoveaPlacement *given = run->placements[index];
     *placement = (FoveaPlacement){sizeof(*placement), given->metric, given->suffix, given->backend,
                                   given->device};
+    if (given->struct_size > offsetof(FoveaPlacement, options))
+        placement->options = given->options;
     return true;
 }
 
@@ -121,6 +123,16 @@ const char *fv_find_step(const FoveaInputInfo *input, const char *name)
         if (strcmp(input->steps[i].name, name) == 0)
             return input->steps[i].detail;
     return NULL;
+}
+
+/* The detail of a change of size is "WxH to WxH, SCALER". */
+const char *fv_run_scaler(const FoveaRun *run)
+{
+    const char *detail = run->distorted ? fv_find_step(run->distorted, "size") : NULL;
+    if (!detail && run->reference)
+        detail = fv_find_step(run->reference, "size");
+    const char *space = detail ? strrchr(detail, ' ') : NULL;
+    return space ? space + 1 : NULL;
 }
 
 bool fv_have_same_steps(const FoveaInputInfo *a, const FoveaInputInfo *b)

@@ -29,6 +29,8 @@ FoveaInputInfo fv_run_input(const FoveaRun *run, const FoveaInputInfo *input);
 bool fv_have_same_steps(const FoveaInputInfo *a, const FoveaInputInfo *b);
 /* The step's detail, or NULL if the input was not conformed in this way. */
 const char *fv_find_step(const FoveaInputInfo *input, const char *name);
+/* The name of the scaler, or NULL if neither input was scaled. */
+const char *fv_run_scaler(const FoveaRun *run);
 /* By the coverage, or else by the length of the table. */
 int64_t fv_run_covered_frames(const FoveaRun *run);
 /* The encode's path, or "". */

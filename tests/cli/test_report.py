@@ -137,6 +137,35 @@ def test_unlike_logs_are_not_mixed_silently(run, clip, report, root, flags, word
     assert words in report(*gate, status=3).err
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        (("--feature", "ssim"), ("--feature", "ssim=enable_db=true"), "'' and 'enable_db=true'"),
+        (("--crop", "32:32:0:0"), ("--crop", "32:32:8:2"), "crops of the reference differ"),
+        (("--size", "64x48"), ("--size", "64x48", "--scaler", "area"), "bicubic and area"),
+    ],
+)
+def test_differences_that_no_name_or_size_shows(run, report, first, second, words):
+    run(*PSNR, "--stretch", *first, "-o", "a.json")
+    run(*PSNR, "--stretch", *second, "-o", "b.json")
+    assert words in report("a.json", "b.json", status=2).err
+    gate = ("b.json", "--baseline", "a.json", "--fail-drop", "psnr_y=100")
+    assert words in report(*gate, status=3).err
+    report(*gate, "--mix")
+
+
+def test_options_that_change_no_score_or_are_not_logged_are_alike(run, report):
+    run("-n", "--feature", "psnr=min_sse=0.5", "-o", "a.json")
+    run(
+        "-n", "--feature", "psnr=enable_mse=true:reduced_hbd_peak=false:min_sse=.50", "-o", "b.json"
+    )
+    report("a.json", "b.json")
+    log = json.loads(Path("a.json").read_text())
+    assert log["run"]["metrics"][0].pop("options") == "min_sse=0.5"
+    Path("older.json").write_text(json.dumps(log))
+    report("older.json", "b.json")
+
+
 def test_motion_tells_the_references_of_libvmafs_logs_apart(run, report):
     write_libvmaf_log("a.json", [90] * 5, motion=[0, 4, 5, 4, 4])
     write_libvmaf_log("b.json", [80] * 5, motion=[0, 4, 5, 4, 4])

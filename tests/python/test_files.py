@@ -12,7 +12,7 @@ from fovea import Coverage, Format
 from fovea.cluster import Title, _plan, _store, read_manifest
 from fovea.cluster._plan import Span
 
-SAMPLE = Path(__file__).with_name("version2.piece")
+SAMPLE = Path(__file__).with_name("version3.piece")
 KEY, SPAN = "0123456789abcdef" * 4, Span(0, 0, 3)
 ROUNDS = 30_000 if "FOVEA_TEST_FULL" in os.environ else 1500
 MANIFEST = """name,reference,distorted,frame_cnt,width,height,pixel_format,bitdepth,notes
@@ -90,6 +90,7 @@ def test_the_newest_version_is_the_one_that_is_written():
     piece = _store.decode(KEY, SPAN, SAMPLE.read_bytes())
     assert piece.coverage == Coverage(5, 3, held=((1, 1),), missing=((3, 4),), extra=((2, 2),))
     assert [note.code for note in piece.notes] == ["even-subsample"]
+    assert piece._metric_options == (("psnr", "", "min_sse=0.5"),)
     assert _store.encode(KEY, SPAN, piece) == SAMPLE.read_bytes()
 
 

@@ -20,7 +20,7 @@ from .._library import natural, to_c
 from .._result import PAIR, Result
 from ._plan import Span
 
-VERSIONS = (1, 2)  # the last is the one that is written
+VERSIONS = (1, 2, 3)  # the last is the one that is written
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,6 +42,8 @@ class _Header:
     notes: tuple[Notice, ...] = ()
     coverage: Coverage | None = None
     _column_infos: tuple[tuple[str, ColumnInfo], ...] = ()
+    # Version 2 lacks this too.
+    _metric_options: tuple[tuple[str, str, str], ...] = ()
 
 
 _SHARED = [field.name for field in dataclasses.fields(_Header)][5:]  # as they are in a Result

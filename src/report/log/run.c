@@ -116,10 +116,11 @@ static void read_placements(Entry *entry, const json_t *run)
         const json_t *place = json_array_get(list, i);
         places[i] = (FoveaPlacement){
             sizeof(FoveaPlacement),
-            fv_entry_text(entry, place, "metric"),
+            needed_text(entry, place, "metric"),
             fv_entry_text(entry, place, "suffix"),
             needed_text(entry, place, "backend"),
             needed_text(entry, place, "device"),
+            fv_entry_text(entry, place, "options"),
         };
         pointers[entry->run.placement_count++] = &places[i];
     }
