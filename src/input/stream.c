@@ -82,8 +82,8 @@ void fv_stream_close(Stream *stream)
 bool fv_stream_same_pipe(const Stream *a, const Stream *b)
 {
     FileInfo x, y;
-    return fv_file_info(&a->file, &x) == 0 && fv_file_info(&b->file, &y) == 0 &&
-           x.kind == FILE_PIPE && same_file(&x, &y);
+    return a->pipe && b->pipe && fv_file_info(&a->file, &x) == 0 &&
+           fv_file_info(&b->file, &y) == 0 && x.kind == FILE_PIPE && same_file(&x, &y);
 }
 
 /* Reads between 1 and `size` bytes, or gives FOVEA_END. A pipe ignores `offset`. */

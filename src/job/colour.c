@@ -22,7 +22,8 @@ static FoveaColour conformed_colour(const Traits *traits, const Recipe *recipe)
     return colour;
 }
 
-/* The reference's, unless the encode has a lower one and only its frames are scored. */
+/* The reference's, unless the encode has a lower one and only its frames are scored. At the
+ * reference's rate they would seem to run faster, which hides errors from ColorVideoVDP. */
 static FoveaRatio pair_rate(const FoveaJob *job, const Encode *encode)
 {
     const Reader *reference = &job->reference.input.reader, *reader = &encode->input.reader;

@@ -26,7 +26,7 @@ static SharedDevice *device_of(const FoveaJob *job, const Input *input)
 {
     SharedDevice *device = NULL;
     for (const Encode *encode = job->encodes; encode < job->encodes + job->encode_count; encode++) {
-        if (input != &job->reference.input && input != &encode->input)
+        if (encode->rejected || (input != &job->reference.input && input != &encode->input))
             continue;
         if (!encode->ctx->device || (device && device != encode->ctx->device))
             return NULL;

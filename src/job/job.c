@@ -20,26 +20,76 @@ static FoveaStatus get_input(const FoveaJobParams *params, int index, FoveaInput
     return FOVEA_OK;
 }
 
+FoveaStatus fv_reject_on_failure(FoveaJob *job, Encode *encode, FoveaStatus status,
+                                 FoveaError *error)
+{
+    if (status >= 0)
+        return FOVEA_OK;
+    if (status == FOVEA_ERR_MEMORY)
+        return fv_fail(error, status, "%s", encode->error.message);
+    encode->status = status;
+    encode->rejected = encode->ended = true;
+    fv_stream_abandon(&encode->input.reader.stream);
+    for (int e = 0; e < job->encode_count; e++)
+        if (!job->encodes[e].rejected)
+            return FOVEA_OK;
+    return fovea_job_status(job, 0, error);
+}
+
+static FoveaStatus open_stream(FoveaJob *job, const FoveaJobParams *params, int index,
+                               FoveaError *error)
+{
+    FoveaInput input;
+    TRY(get_input(params, index, &input, error));
+    Stream *stream = &job->inputs[index]->reader.stream;
+    if (index == 0)
+        return fv_stream_open_in(&job->pipes, stream, input.path, &job->stop, error);
+
+    Encode *encode = &job->encodes[index - 1];
+    const FoveaStatus status =
+        fv_stream_open_in(&job->pipes, stream, input.path, &job->stop, &encode->error);
+    for (int earlier = 0; earlier < index; earlier++)
+        if (fv_stream_same_pipe(stream, &job->inputs[earlier]->reader.stream))
+            return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: one pipe cannot be two inputs",
+                           stream->name);
+    return fv_reject_on_failure(job, encode, status, error);
+}
+
+static FoveaStatus open_reader(FoveaJob *job, const FoveaJobParams *params, int index,
+                               FoveaError *error)
+{
+    FoveaInput input;
+    TRY(get_input(params, index, &input, error));
+    Reader *reader = &job->inputs[index]->reader;
+    reader->decoder_threads = fv_decoder_threads(job, index);
+    return fv_reader_open(reader, &input, error);
+}
+
+/* Logs list an encode even if nothing could be learnt of it. */
+static void describe_unreadable(const FoveaJob *job, Reader *reader)
+{
+    const FoveaFormat *format = &job->reference.input.reader.info.format;
+    reader->info = (FoveaInputInfo){
+        .path = reader->stream.path,
+        .container = "unknown",
+        .format = {.depth = format->depth, .layout = format->layout},
+        .codec = "unknown",
+    };
+}
+
 static FoveaStatus open_inputs(FoveaJob *job, const FoveaJobParams *params, FoveaError *error)
 {
     /* A program that feeds several named pipes writes to none until all are open. */
-    FoveaInput input;
-    for (int i = 0; i < job->input_count; i++) {
-        Stream *stream = &job->inputs[i]->reader.stream;
-        TRY(get_input(params, i, &input, error));
-        TRY(fv_stream_open_in(&job->pipes, stream, input.path, &job->stop, error));
-        for (int earlier = 0; earlier < i; earlier++)
-            if (fv_stream_same_pipe(stream, &job->inputs[earlier]->reader.stream))
-                return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: one pipe cannot be two inputs",
-                               stream->name);
-    }
-    for (int i = 0; i < job->input_count; i++) {
-        TRY(get_input(params, i, &input, error));
-        job->inputs[i]->reader.decoder_threads = fv_decoder_threads(job, i);
-        if (i == 0)
-            TRY(fv_reader_open(&job->inputs[i]->reader, &input, error));
-        else
-            TRY(fv_open_encode(job, &job->inputs[i]->reader, &input, error));
+    for (int i = 0; i < job->input_count; i++)
+        TRY(open_stream(job, params, i, error));
+    TRY(open_reader(job, params, 0, error));
+    for (int e = 0; e < job->encode_count; e++) {
+        Encode *encode = &job->encodes[e];
+        if (!encode->rejected)
+            TRY(fv_reject_on_failure(job, encode, open_reader(job, params, e + 1, &encode->error),
+                                     error));
+        if (encode->rejected)
+            describe_unreadable(job, &encode->input.reader);
     }
     return FOVEA_OK;
 }
@@ -63,7 +113,7 @@ static int64_t expected_pairs(const FoveaJob *job, const Encode *encode)
     return pairs == INT64_MAX || pairs < 0 ? 0 : pairs;
 }
 
-static FoveaStatus suggest(FoveaContext *ctx, const char *key, int value)
+static FoveaStatus set_cambi_default(FoveaContext *ctx, const char *key, int value)
 {
     char text[16];
     fv_format(text, sizeof(text), "%d", value);
@@ -73,7 +123,7 @@ static FoveaStatus suggest(FoveaContext *ctx, const char *key, int value)
 
 /* CAMBI looks for banding at the size and depth at which the encode was made. It takes no size
  * below 216 on both sides, nor one above the picture's. */
-static FoveaStatus describe_encode(const Encode *encode)
+static FoveaStatus set_cambi_defaults(const Encode *encode)
 {
     const FoveaFormat *scored = &encode->recipe.format;
     const Traits *traits = &encode->input.reader.traits;
@@ -82,13 +132,13 @@ static FoveaStatus describe_encode(const Encode *encode)
     const int width = part.width * scored->width / canvas.width;
     const int height = part.height * scored->height / canvas.height;
     if (traits->format.depth < scored->depth)
-        TRY(suggest(encode->ctx, "enc_bitdepth", traits->format.depth));
+        TRY(set_cambi_default(encode->ctx, "enc_bitdepth", traits->format.depth));
     if (width > scored->width || height > scored->height ||
         (width == scored->width && height == scored->height) || width < 180 || height < 150 ||
         (width < 216 && height < 216) || width > 7680 || height > 7680)
         return FOVEA_OK;
-    TRY(suggest(encode->ctx, "enc_width", width));
-    return suggest(encode->ctx, "enc_height", height);
+    TRY(set_cambi_default(encode->ctx, "enc_width", width));
+    return set_cambi_default(encode->ctx, "enc_height", height);
 }
 
 static FoveaStatus open_contexts(FoveaJob *job, FoveaParams params, FoveaError *error)
@@ -97,14 +147,14 @@ static FoveaStatus open_contexts(FoveaJob *job, FoveaParams params, FoveaError *
     for (int e = 0; e < job->encode_count; e++) {
         Encode *encode = &job->encodes[e];
         params.expected_frames = promised ? promised : expected_pairs(job, encode);
-        if (params.expected_frames > job->progress.expected_frames)
+        if (!encode->rejected && params.expected_frames > job->progress.expected_frames)
             job->progress.expected_frames = params.expected_frames;
         params.device = encode->device;
         if (job->decoder == FOVEA_DECODER_HARDWARE) /* however short the job */
             params.expected_frames = 0;
         params.sibling = job->encodes[0].ctx;
         TRY(fovea_open(&encode->ctx, &params, error));
-        if (!job->as_is && describe_encode(encode) < 0)
+        if (!job->as_is && !encode->rejected && set_cambi_defaults(encode) < 0)
             return fv_no_memory(error);
     }
     return FOVEA_OK;
@@ -221,6 +271,7 @@ void fovea_job_close(FoveaJob **job)
         return;
     for (int e = 0; e < (*job)->encode_count; e++) {
         fovea_close(&(*job)->encodes[e].ctx);
+        free((*job)->encodes[e].notices.check);
         fv_history_free(&(*job)->encodes[e].history);
         fv_coverage_free(&(*job)->encodes[e].coverage);
     }

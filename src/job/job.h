@@ -27,7 +27,7 @@ typedef struct Input {
 
 typedef struct Reference {
     Input input;
-    Recipe forms[MAX_FORMS]; /* the first is the first encode's */
+    Recipe forms[MAX_FORMS]; /* one for each way in which the encodes need it */
     int form_count;
     Lookahead *lookaheads[MAX_FORMS]; /* of the forms that are not paired by index */
 } Reference;
@@ -69,6 +69,7 @@ typedef struct Encode {
     FoveaCoverage coverage;
     bool before_start; /* the reference's frame is */
     bool ended;
+    bool rejected;           /* it failed before its first frame was due, and takes no part */
     bool ends_early;         /* the reference goes on... */
     int64_t first_unreached; /* ...from the frame with this index */
     FoveaStatus status;      /* of the failure that ended it */
@@ -147,7 +148,12 @@ static inline const Recipe *recipe_of(const FoveaJob *job, const Encode *encode,
     return side == FOVEA_SIDE_REFERENCE ? &job->reference.forms[encode->form] : &encode->recipe;
 }
 
-/* plan.c: chooses each encode's format, recipes and steps; or refuses the inputs. */
+/* job.c: takes the result of a step that prepares one encode, whose message is in `encode->error`.
+ * A failure rejects only that encode. It is returned if no encode is left, or if memory ran out. */
+FoveaStatus fv_reject_on_failure(FoveaJob *job, Encode *encode, FoveaStatus status,
+                                 FoveaError *error);
+
+/* plan.c: chooses each encode's format, recipes and steps. */
 FoveaStatus fv_plan_conforming(FoveaJob *job, const FoveaJobParams *params, FoveaError *error);
 /* Brings an encode's `reference_info` up to date with the reference's reader. */
 void fv_describe_reference(const FoveaJob *job, Encode *encode);
@@ -180,11 +186,6 @@ void fv_list_steps(const Reader *reader, const Recipe *recipe, Steps *steps);
 
 /* coded.c: sets the bitrates, and tells of concealed damage, once the readers are measured. */
 void fv_account_for_decoding(const FoveaJob *job, Encode *encode);
-
-/* unreadable.c: opens an encode's reader, after the reference's. If the encode is one of several
- * and cannot be decoded, its failure is put off until the run. */
-FoveaStatus fv_open_encode(const FoveaJob *job, Reader *reader, const FoveaInput *input,
-                           FoveaError *error);
 
 /* method.c: chooses how each encode is paired. */
 FoveaStatus fv_plan_pairing(FoveaJob *job, const FoveaJobParams *params, FoveaError *error);

@@ -26,6 +26,5 @@ sources += files(
   'still.c',
   'survey.c',
   'threads.c',
-  'unreadable.c',
   'window.c',
 )

@@ -57,18 +57,30 @@ void fv_name_pairing(Encode *encode, bool by_time)
     encode->input.reader.info.pairing = names[by_time][encode->method.by_content];
 }
 
+static FoveaStatus check_times(const FoveaJob *job, const Encode *encode, FoveaError *error)
+{
+    if (encode->method.timing.timed)
+        return FOVEA_OK;
+    const Input *untimed = &job->reference.input;
+    if (frame_rate(&untimed->reader) > 0)
+        untimed = &encode->input;
+    return fv_fail(error, FOVEA_ERR_DATA,
+                   "%s: has no times by which to pair its frames; use --align index or content",
+                   name_of(untimed));
+}
+
 /* Under pairing by index, a range starts by skipping; otherwise its earlier pairs are counted. */
 FoveaStatus fv_plan_pairing(FoveaJob *job, const FoveaJobParams *params, FoveaError *error)
 {
+    const FoveaAlign align = job->as_is ? FOVEA_ALIGN_INDEX : params->align;
     job->by_index = true;
     for (int e = 0; e < job->encode_count; e++) {
         Encode *encode = &job->encodes[e];
-        choose_method(job, encode, job->as_is ? FOVEA_ALIGN_INDEX : params->align);
-        job->by_index &= is_by_index(&encode->method);
-        if (!job->as_is && params->align == FOVEA_ALIGN_TIME && !encode->method.timing.timed)
-            return fv_fail(error, FOVEA_ERR_DATA, "%s: has no times by which to pair its frames",
-                           frame_rate(&job->reference.input.reader) > 0 ? encode_name(encode)
-                                                                        : reference_name(job));
+        choose_method(job, encode, align);
+        if (align == FOVEA_ALIGN_TIME && !encode->rejected)
+            TRY(fv_reject_on_failure(job, encode, check_times(job, encode, &encode->error), error));
+        if (!encode->rejected)
+            job->by_index &= is_by_index(&encode->method);
     }
     /* Only at a constant rate is it known how many frames lie before the start. */
     const Reader *reference = &job->reference.input.reader;

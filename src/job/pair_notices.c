@@ -222,8 +222,6 @@ void fv_notice_end(const FoveaJob *job, Encode *encode)
     PairNotices *notices = &encode->notices;
     if (notices->check)
         check_block(job, encode);
-    free(notices->check);
-    notices->check = NULL;
     notice_rates(job, encode);
     notice_contest(job, encode);
     if (encode->pairer.timing.timed)

@@ -31,7 +31,7 @@ void fv_notice_run_up(const FoveaJob *job, struct Encode *encode, const bool sta
 void fv_notice_unpaired(struct Encode *encode, FoveaSide side, Cause cause, bool held);
 void fv_notice_pair(const FoveaJob *job, struct Encode *encode, const Frame *reference,
                     const Frame *frame, PathStep step);
-/* After the last pair. It also frees what the notices hold. */
+/* After the last pair. */
 void fv_notice_end(const FoveaJob *job, struct Encode *encode);
 
 #endif

@@ -7,21 +7,17 @@
 #include "job/job.h"
 #include "util/text.h"
 
-static FoveaStatus plan_as_is(FoveaJob *job, bool match_depth, FoveaError *error)
+static FoveaStatus check_same_format(const Input *reference, const Encode *encode, bool match_depth,
+                                     FoveaError *error)
 {
-    const FoveaFormat *wanted = &job->reference.input.reader.info.format;
-    for (int i = 0; i < job->input_count; i++) {
-        Reader *reader = &job->inputs[i]->reader;
-        const FoveaFormat *found = &reader->info.format;
-        if (found->width != wanted->width || found->height != wanted->height ||
-            found->layout != wanted->layout || (found->depth != wanted->depth && !match_depth))
-            return fv_fail(error, FOVEA_ERR_DATA, "the formats differ: %s is %s, but %s is %s",
-                           reference_name(job), fv_describe_format(wanted).text,
-                           reader->stream.name, fv_describe_format(found).text);
-        reader->traits = without_tags(&reader->traits);
-        reader->untagged = true;
-    }
-    return FOVEA_OK;
+    const FoveaFormat *wanted = &reference->reader.info.format;
+    const FoveaFormat *found = &encode->input.reader.info.format;
+    if (found->width == wanted->width && found->height == wanted->height &&
+        found->layout == wanted->layout && (found->depth == wanted->depth || match_depth))
+        return FOVEA_OK;
+    return fv_fail(error, FOVEA_ERR_DATA, "the formats differ: %s is %s, but %s is %s",
+                   name_of(reference), fv_describe_format(wanted).text, encode_name(encode),
+                   fv_describe_format(found).text);
 }
 
 static FoveaStatus check_dynamic_range(const Input *reference, const Encode *encode,
@@ -194,6 +190,7 @@ static FoveaStatus plan_encode(FoveaJob *job, const FoveaJobParams *params, Surv
     if (fullness(theirs->format.layout) > fullness(recipe->format.layout))
         recipe->format.layout = theirs->format.layout;
     if (job->as_is) {
+        TRY(check_same_format(reference, encode, params->match_depth, error));
         encode->framing = (Framing){{whole_picture(ours), whole_picture(theirs)}};
     } else {
         TRY(check_dynamic_range(reference, encode, error));
@@ -207,16 +204,17 @@ static FoveaStatus plan_encode(FoveaJob *job, const FoveaJobParams *params, Surv
     TRY(find_form(&job->reference, &form, &encode->form, error));
     encode->input.reader.info.steps = encode->steps[FOVEA_SIDE_DISTORTED].list;
     encode->input.reader.info.step_count = encode->steps[FOVEA_SIDE_DISTORTED].count;
-    fv_describe_reference(job, encode);
     return FOVEA_OK;
 }
 
+/* The library's own copy of the name, or NULL if there is no such scaler. */
 static const char *find_scaler(const char *name)
 {
     const char *known;
-    for (int i = 0; (known = fovea_scaler_name(i)) && name && strcmp(known, name) != 0;)
-        i++;
-    return known;
+    for (int i = 0; (known = fovea_scaler_name(i)); i++)
+        if (!name || strcmp(known, name) == 0)
+            return known;
+    return NULL;
 }
 
 FoveaStatus fv_plan_conforming(FoveaJob *job, const FoveaJobParams *params, FoveaError *error)
@@ -225,19 +223,33 @@ FoveaStatus fv_plan_conforming(FoveaJob *job, const FoveaJobParams *params, Fove
     if (!scaler)
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "there is no scaler \"%.80s\"", params->scaler);
     const Traits *reference = &job->reference.input.reader.traits;
-    for (int e = 0; e < job->encode_count; e++) { /* before plan_as_is() drops the tags */
+    for (int e = 0; e < job->encode_count; e++) { /* before `as_is` drops the tags */
         Encode *encode = &job->encodes[e];
         encode->recipe.matrix = matrix_for_rgb(reference, &encode->input.reader.traits);
         encode->recipe.scaler = scaler;
     }
-    for (int i = 0; i < job->input_count; i++)
-        fv_name_tags(&job->inputs[i]->reader.traits, &job->inputs[i]->reader.info);
-    if (job->as_is)
-        TRY(plan_as_is(job, params->match_depth, error));
+    for (int i = 0; i < job->input_count; i++) {
+        Reader *reader = &job->inputs[i]->reader;
+        fv_name_tags(&reader->traits, &reader->info);
+        if (job->as_is) {
+            reader->traits = without_tags(&reader->traits);
+            reader->untagged = true;
+        }
+    }
     Survey survey = {&job->reference.input};
     FoveaStatus status = FOVEA_OK;
-    for (int e = 0; e < job->encode_count && status == FOVEA_OK; e++)
-        status = plan_encode(job, params, &survey, &job->encodes[e], error);
+    for (int e = 0; e < job->encode_count && status == FOVEA_OK; e++) {
+        Encode *encode = &job->encodes[e];
+        if (!encode->rejected) {
+            status = plan_encode(job, params, &survey, encode, &encode->error);
+            status = fv_reject_on_failure(job, encode, status, error);
+        }
+        fv_describe_reference(job, encode);
+    }
     fv_survey_close(&survey);
+    /* Logs state a format for every encode. A rejected one must not seem to differ in that. */
+    for (int e = 0; e < job->encode_count; e++)
+        if (job->encodes[e].rejected)
+            job->encodes[e].recipe.format = job->reference.forms[0].format;
     return status;
 }

@@ -5,50 +5,76 @@
 
 static Thumbs thumbs_for(const Method *method)
 {
-    return method->by_content ? THUMBS_ALL : method->checked ? THUMBS_SPARSE : THUMBS_NONE;
+    if (method->by_content)
+        return THUMBS_ALL;
+    return method->checked ? THUMBS_SPARSE : THUMBS_NONE;
 }
 
-/* The reference's feed is opened as a side of the first encode. */
+/* The reference's feed is opened as a side of any one encode, and makes the forms for all. */
 static FoveaStatus open_feed(FoveaJob *job, Encode *encode, FoveaSide side, bool chroma,
                              Thumbs thumbs, FoveaError *error)
 {
     Input *input = input_of(job, encode, side);
-    const int forms = side == FOVEA_SIDE_REFERENCE ? job->reference.form_count : 1;
-    const bool conformed = encode->steps[side].count || forms > 1;
     FeedParams params = {
-        .conformer = {&input->reader, recipe_of(job, encode, side), forms, input->steps, chroma},
+        .conformer = {&input->reader, &encode->recipe, 1, input->steps, chroma},
         .thumbs = thumbs,
         .limit = job->by_index ? job->frame_limit : INT64_MAX,
     };
+    if (side == FOVEA_SIDE_REFERENCE) {
+        params.conformer.recipes = job->reference.forms;
+        params.conformer.form_count = job->reference.form_count;
+    }
+    const bool conformed = encode->steps[side].count || params.conformer.form_count > 1;
     params.conformer.steps.pools[FOVEA_MEMORY_HOST] = fv_host_pool(encode->ctx);
     fv_assign_threads(job, input, encode->ctx, conformed, &params);
     TRY(fv_choose_decoders(job, input, &params, error));
     return fv_feed_open(&input->window.feed, &params, error);
 }
 
+static FoveaStatus configure(FoveaJob *job, Encode *encode, FoveaError *error)
+{
+    fv_notice_inputs(job, encode);
+    fv_notice_start(job, encode);
+    return fv_configure_encode(job, encode, error);
+}
+
+/* `thumbs` are the reference's. Thumbnails compare only if they are made alike. */
+static FoveaStatus start_encode(FoveaJob *job, Encode *encode, Thumbs thumbs, FoveaError *error)
+{
+    TRY(fv_start_pairing(job, encode, error));
+    if (thumbs_for(&encode->method) == THUMBS_NONE)
+        thumbs = THUMBS_NONE;
+    return open_feed(job, encode, FOVEA_SIDE_DISTORTED, fovea_needs_chroma(encode->ctx), thumbs,
+                     error);
+}
+
 static FoveaStatus start(FoveaJob *job, FoveaError *error)
 {
+    Encode *first = NULL; /* that is not rejected */
     bool chroma = false;
     Thumbs thumbs = THUMBS_NONE;
     for (int e = 0; e < job->encode_count; e++) {
         Encode *encode = &job->encodes[e];
-        const Thumbs own = thumbs_for(&encode->method);
-        thumbs = own > thumbs ? own : thumbs;
+        if (!encode->rejected)
+            TRY(fv_reject_on_failure(job, encode, configure(job, encode, &encode->error), error));
+        if (encode->rejected)
+            continue;
+        if (!first)
+            first = encode;
+        if (thumbs_for(&encode->method) > thumbs)
+            thumbs = thumbs_for(&encode->method);
         chroma |= fovea_needs_chroma(encode->ctx);
-        fv_notice_inputs(job, encode);
-        fv_notice_start(job, encode);
-        TRY(fv_configure_encode(job, encode, error));
     }
-    if (job->encode_count > 1 && !(job->batcher = fv_batcher_create(job->encodes[0].ctx)))
+    assert(first);
+    if (job->encode_count > 1 && !(job->batcher = fv_batcher_create(first->ctx)))
         return fv_no_memory(error);
     fv_run_up(job);
-    TRY(open_feed(job, &job->encodes[0], FOVEA_SIDE_REFERENCE, chroma, thumbs, error));
+    TRY(open_feed(job, first, FOVEA_SIDE_REFERENCE, chroma, thumbs, error));
     for (int e = 0; e < job->encode_count; e++) {
         Encode *encode = &job->encodes[e];
-        TRY(fv_start_pairing(job, encode, error));
-        /* Thumbnails compare only if they are made alike. */
-        TRY(open_feed(job, encode, FOVEA_SIDE_DISTORTED, fovea_needs_chroma(encode->ctx),
-                      thumbs_for(&encode->method) ? thumbs : THUMBS_NONE, error));
+        if (!encode->rejected)
+            TRY(fv_reject_on_failure(job, encode, start_encode(job, encode, thumbs, &encode->error),
+                                     error));
     }
     return FOVEA_OK;
 }
@@ -112,6 +138,33 @@ static FoveaStatus send_all(FoveaJob *job, double started, FoveaError *error)
     return fv_fail(error, FOVEA_ERR_CANCELLED, "interrupted");
 }
 
+/* Stops all reading, and completes what is known of the inputs. */
+static void stop_reading(FoveaJob *job)
+{
+    atomic_store(&job->stop, true);
+    for (int f = 0; f < job->reference.form_count; f++)
+        fv_lookahead_free(&job->reference.lookaheads[f]);
+    for (int e = 0; e < job->encode_count; e++)
+        fv_lookahead_free(&job->encodes[e].lookahead);
+    for (int i = 0; i < job->input_count; i++)
+        fv_window_close(&job->inputs[i]->window);
+    fv_reader_measure(&job->reference.input.reader);
+    for (int e = 0; e < job->encode_count; e++)
+        if (!job->encodes[e].rejected)
+            fv_reader_measure(&job->encodes[e].input.reader);
+}
+
+static void report_on(const FoveaJob *job, Encode *encode)
+{
+    fv_describe_reference(job, encode);
+    if (encode->rejected)
+        return;
+    fv_account_for_decoding(job, encode);
+    fv_trace_decoders(job, encode);
+    fv_notice_end(job, encode);
+    fv_notice_inputs_at_end(job, encode);
+}
+
 FoveaStatus fovea_job_run(FoveaJob *job, FoveaError *error)
 {
     if (job->has_run)
@@ -134,22 +187,9 @@ FoveaStatus fovea_job_run(FoveaJob *job, FoveaError *error)
     for (int e = 0; e < job->encode_count && status == FOVEA_OK; e++)
         status = fovea_job_status(job, e, error);
 
-    atomic_store(&job->stop, true);
-    for (int f = 0; f < job->reference.form_count; f++)
-        fv_lookahead_free(&job->reference.lookaheads[f]);
+    stop_reading(job);
     for (int e = 0; e < job->encode_count; e++)
-        fv_lookahead_free(&job->encodes[e].lookahead);
-    for (int i = 0; i < job->input_count; i++) {
-        fv_window_close(&job->inputs[i]->window);
-        fv_reader_measure(&job->inputs[i]->reader);
-    }
-    for (int e = 0; e < job->encode_count; e++) {
-        fv_describe_reference(job, &job->encodes[e]);
-        fv_account_for_decoding(job, &job->encodes[e]);
-        fv_trace_decoders(job, &job->encodes[e]);
-        fv_notice_end(job, &job->encodes[e]);
-        fv_notice_inputs_at_end(job, &job->encodes[e]);
-    }
+        report_on(job, &job->encodes[e]);
     for (int e = 0; e < job->encode_count && ready; e++) {
         const FoveaStatus flushed = fovea_flush(job->encodes[e].ctx);
         if (flushed < 0 && status == FOVEA_OK)

@@ -285,11 +285,13 @@ void fv_run_up(FoveaJob *job)
         return;
     /* The reference must be read from the top if any encode needs that. */
     for (int e = 0; e < job->encode_count; e++)
-        if (!may_run_up(job, &job->encodes[e]))
+        if (!job->encodes[e].rejected && !may_run_up(job, &job->encodes[e]))
             return;
     int64_t first = INT64_MAX;
     for (int e = 0; e < job->encode_count; e++) {
         Encode *encode = &job->encodes[e];
+        if (encode->rejected)
+            continue;
         run_up(job, encode);
         if (has_run_up(encode))
             encode->input.reader.first = encode->resumes_at[FOVEA_SIDE_DISTORTED] - 1;

@@ -62,6 +62,8 @@ FoveaStatus fovea_job_input_still(FoveaJob *job, int encode, FoveaSide side, int
     if (!fovea_job_encode(job, encode) || (unsigned)side > FOVEA_SIDE_DISTORTED || !rgb ||
         frame < 0)
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "a still needs a frame of one of the inputs");
+    if (job->encodes[encode].rejected)
+        return fovea_job_status(job, encode, error);
     Input *input = input_of(job, &job->encodes[encode], side);
     const Recipe *recipe = recipe_of(job, &job->encodes[encode], side);
     Frame *found;

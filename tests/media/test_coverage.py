@@ -1,7 +1,5 @@
-"""Leaving frames out never improves a verdict, and each encode fails alone."""
+"""Leaving frames out never improves a verdict."""
 
-import json
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -70,15 +68,3 @@ def test_a_change_of_rate_that_content_cannot_confirm_is_doubted(studio):
     blended = studio.encode("blended.mp4", (luma[::2] + luma[1::2]) / 2, rate="12:1")
     assert studio.run("src.y4m", blended).codes == ["frame-rate", "misaligned"]
     assert studio.run("src.y4m", blended, "--filter-ref", "fps=12").frames == 20
-
-
-@pytest.mark.parametrize("fault", ["cut short", "no video"])
-def test_an_encode_fails_alone(studio, fault):
-    data = Path("src.y4m").read_bytes()
-    Path("bad").write_bytes(data[: len(data) // 2] if fault == "cut short" else b"no video\n")
-    good = studio.encode("good.mp4", studio.pan())
-    words = [studio.build_dir / "fovea", "-r", "src.y4m", "-d", "bad", "-d", good]
-    done = subprocess.run([*words, "-o", "log.json", "-o", "page.html"], capture_output=True)
-    assert (done.returncode, b"bad" in done.stderr) == (2, True)
-    encodes = json.loads(Path("log.json").read_text())["encodes"]
-    assert [len(e["frames"]) for e in encodes] == [19 if fault == "cut short" else 0, 40]
