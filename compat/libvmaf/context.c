@@ -156,16 +156,15 @@ static int send(VmafContext *vmaf, VmafPicture *ref, VmafPicture *dist, unsigned
         ref->ref == dist->ref)
         return fv_vmaf_fail(vmaf, FOVEA_ERR_ARGUMENT,
                             "a pair is two pictures from vmaf_picture_alloc() or this context");
-    if (index != vmaf->frames)
-        return fv_vmaf_fail(vmaf, FOVEA_ERR_ARGUMENT, "the next index is %u, not %u", vmaf->frames,
-                            index);
 
     int error = 0;
     if (views[0].memory == FOVEA_MEMORY_DEVICE || views[1].memory == FOVEA_MEMORY_DEVICE)
         error = fv_vmaf_gpu_wait(vmaf);
     /* Once sent, a block may be back in its pool, or in other hands, at any moment. */
     const VmafRef refs[2] = {*ref->ref, *dist->ref};
-    if (error || (error = fv_vmaf_check(vmaf, fovea_send(vmaf->engine, &views[0], &views[1]))))
+    if (!error)
+        error = fv_vmaf_check(vmaf, fovea_send_at(vmaf->engine, index, &views[0], &views[1]));
+    if (error)
         return error;
     fv_vmaf_hand_over(ref, &refs[0]);
     fv_vmaf_hand_over(dist, &refs[1]);

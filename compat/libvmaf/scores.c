@@ -122,15 +122,17 @@ static FoveaStatus predict_frame(Prediction *p, int64_t frame)
     return status;
 }
 
-/* Predicts the multiples of `step` from `low` to `high`. */
+/* Predicts the multiples of `step` from `low` to `high`. Frames that were never read are passed
+ * over, so that the log of a part of a clip has the model's scores. Looking them up fails later. */
 static int predict(Prediction prediction, int64_t low, int64_t high, int64_t step)
 {
+    const int64_t frames = fovea_scores_frames(fovea_scores(prediction.vmaf->engine));
     FoveaStatus status = FOVEA_OK;
-    for (int64_t frame = (low + step - 1) / step * step; frame <= high && status == FOVEA_OK;
-         frame += step)
+    for (int64_t frame = (low + step - 1) / step * step;
+         frame <= high && frame < frames && status >= 0; frame += step)
         status = predict_frame(&prediction, frame);
     free(prediction.outputs);
-    return error_code(status);
+    return status < 0 ? error_code(status) : 0;
 }
 
 static unsigned subsample(VmafContext *vmaf)

@@ -173,7 +173,8 @@ void fv_batcher_announce(Batcher *batcher, FoveaContext *ctx, const FoveaPicture
 {
     const Member member = {ctx, fv_pipeline_sent(ctx->pipeline)};
     const uint64_t kind = ring_of(member)->batch_kind;
-    if (!kind || !reference->id || is_skipped(ctx, member.frame) || !is_read_in_place(reference) ||
+    const bool skipped = fv_following_number(&ctx->numbering) % ctx->params.subsample != 0;
+    if (!kind || !reference->id || skipped || !is_read_in_place(reference) ||
         !is_read_in_place(distorted))
         return;
     Batch *batch = batch_with_room(batcher, kind, reference->id);

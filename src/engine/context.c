@@ -81,6 +81,7 @@ void fovea_close(FoveaContext **context)
     }
     free(ctx->instances);
     free(ctx->predictors);
+    fv_numbering_free(&ctx->numbering);
     fovea_scores_destroy(&ctx->scores);
     fovea_scores_destroy(&ctx->hidden_scores);
     /* The engine's next clip may have another format. */
@@ -161,12 +162,46 @@ static FoveaStatus import_pair(FoveaContext *ctx, const FoveaPicture *reference,
     return fv_picture_import(&pair[SIDE_DIS], distorted, &format, planes, "distorted", &ctx->error);
 }
 
+/* The first metric whose scores depend on neighbouring frames, or NULL. */
+static const Metric *temporal_metric(const FoveaContext *ctx)
+{
+    for (int i = 0; i < ctx->instance_count; i++)
+        if (ctx->instances[i].metric->reach)
+            return ctx->instances[i].metric;
+    return NULL;
+}
+
+static FoveaStatus check_number(FoveaContext *ctx, int64_t number)
+{
+    if (number < 0 || number > UINT32_MAX)
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT, "frame numbers go from 0 to %u",
+                       UINT32_MAX);
+    const int64_t following = fv_following_number(&ctx->numbering);
+    if (!ctx->numbering.count || number == following || fv_number_is_taken(&ctx->numbering, number))
+        return FOVEA_OK;
+    const Metric *metric = temporal_metric(ctx);
+    if (metric)
+        return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT,
+                       "%s compares neighbouring frames, so the next must be %lld, not %lld; send "
+                       "frames in order, or use a new context after a jump",
+                       metric->name, (long long)following, (long long)number);
+    return FOVEA_OK;
+}
+
+static void drop_repeated_frame(FoveaContext *ctx, FoveaPicture pictures[FRAME_PICTURES])
+{
+    fovea_warn(ctx, "repeated-frame", "a frame was sent twice, and keeps its first scores");
+    for (int i = 0; i < FRAME_PICTURES; i++)
+        fovea_picture_release(&pictures[i]);
+}
+
 /* `converted` is a pair, or NULL. */
-static FoveaStatus send(FoveaContext *ctx, const FoveaPicture *reference,
+static FoveaStatus send(FoveaContext *ctx, int64_t number, const FoveaPicture *reference,
                         const FoveaPicture *distorted, const FoveaPicture *converted, bool wait)
 {
     FoveaPicture pictures[FRAME_PICTURES] = {0};
     TRY(check_open(ctx));
+    TRY(check_number(ctx, number));
     TRY(import_pair(ctx, reference, distorted, pictures));
     if (converted)
         TRY(import_pair(ctx, &converted[SIDE_REF], &converted[SIDE_DIS],
@@ -175,25 +210,41 @@ static FoveaStatus send(FoveaContext *ctx, const FoveaPicture *reference,
         TRY(fv_configure(ctx, pictures));
     TRY(fv_check_tags(ctx, pictures));
     TRY(fv_check_memory(ctx, pictures));
-    return fv_settle(ctx, fv_pipeline_send(ctx->pipeline, pictures, wait));
+    if (fv_number_is_taken(&ctx->numbering, number)) {
+        drop_repeated_frame(ctx, pictures);
+        return FOVEA_OK;
+    }
+    if (fv_number_next_frame(&ctx->numbering, number) < 0)
+        return fv_settle(ctx, fv_no_memory(&ctx->error));
+    const FoveaStatus status = fv_pipeline_send(ctx->pipeline, pictures, wait);
+    if (status == FOVEA_OK)
+        fv_numbering_advance(&ctx->numbering);
+    return fv_settle(ctx, status);
+}
+
+FoveaStatus fovea_send_at(FoveaContext *ctx, int64_t frame, const FoveaPicture *reference,
+                          const FoveaPicture *distorted)
+{
+    return send(ctx, frame, reference, distorted, NULL, true);
 }
 
 FoveaStatus fovea_send(FoveaContext *ctx, const FoveaPicture *reference,
                        const FoveaPicture *distorted)
 {
-    return send(ctx, reference, distorted, NULL, true);
+    return fovea_send_at(ctx, fv_following_number(&ctx->numbering), reference, distorted);
 }
 
 FoveaStatus fovea_try_send(FoveaContext *ctx, const FoveaPicture *reference,
                            const FoveaPicture *distorted)
 {
-    return send(ctx, reference, distorted, NULL, false);
+    return send(ctx, fv_following_number(&ctx->numbering), reference, distorted, NULL, false);
 }
 
 FoveaStatus fv_send_converted(FoveaContext *ctx, const FoveaPicture pictures[FRAME_PICTURES])
 {
     assert(fv_needs_conversion(ctx));
-    return send(ctx, &pictures[SIDE_REF], &pictures[SIDE_DIS], pictures + FIRST_CONVERTED, true);
+    return send(ctx, fv_following_number(&ctx->numbering), &pictures[SIDE_REF], &pictures[SIDE_DIS],
+                pictures + FIRST_CONVERTED, true);
 }
 
 FoveaStatus fovea_wait(FoveaContext *ctx)
@@ -220,10 +271,12 @@ FoveaStatus fovea_flush(FoveaContext *ctx)
 
 FoveaStatus fovea_receive(FoveaContext *ctx, int64_t *frame)
 {
-    if (ctx->received_frames < ctx->final_frames) {
-        *frame = ctx->received_frames;
-        ctx->received_frames += ctx->params.subsample;
-        return FOVEA_OK;
+    while (ctx->received_frames < ctx->final_frames) {
+        const int64_t position = ctx->received_frames++;
+        if (!is_skipped(ctx, position)) {
+            *frame = fv_frame_number(&ctx->numbering, position);
+            return FOVEA_OK;
+        }
     }
     if (ctx->phase == PHASE_RUNNING)
         TRY(fv_settle(ctx, fv_pipeline_status(ctx->pipeline)));

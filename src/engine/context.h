@@ -11,6 +11,7 @@
 #include "device/runner.h"
 #include "engine/engine.h"
 #include "engine/memo.h"
+#include "engine/numbering.h"
 #include "engine/warnings.h"
 #include "fovea/fovea.h"
 #include "metrics/pass.h"
@@ -94,14 +95,17 @@ struct FoveaContext {
     Plan *plan;
     Pipeline *pipeline;
 
+    Numbering numbering;
     FoveaScores *scores, *hidden_scores;
     _Atomic int64_t final_frames; /* those whose scores are all stored */
     int64_t received_frames;
 };
 
+/* Whether subsampling leaves out a frame that has been sent. */
 static inline bool is_skipped(const FoveaContext *ctx, int64_t frame)
 {
-    return frame % ctx->params.subsample != 0;
+    const unsigned step = ctx->params.subsample;
+    return step > 1 && fv_frame_number(&ctx->numbering, frame) % step != 0;
 }
 
 static inline bool reads_conversion(const FoveaContext *ctx, const Metric *metric)
@@ -145,6 +149,10 @@ FoveaStatus fv_check_memory(FoveaContext *ctx, const FoveaPicture pair[2]);
 FoveaStatus fv_place_meters(FoveaContext *ctx, bool pictures_on_device);
 /* Warns of the context's error, and moves every meter to the CPU. There must be no pipeline. */
 void fv_leave_device(FoveaContext *ctx);
+
+/* summary.c: as fovea_scores_summarise(), for a clip whose first frame has the number `first`. */
+FoveaStatus fv_summarise(FoveaScores *scores, const FoveaFormat *format, int64_t first,
+                         int64_t frames);
 
 /* publish.c */
 FoveaStatus fv_create_columns(FoveaContext *ctx);

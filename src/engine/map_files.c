@@ -39,11 +39,12 @@ static bool write_plane(FILE *file, const float *values, size_t pixels, double g
     return true;
 }
 
-FoveaStatus fv_write_map_file(const char *folder, const Map *map, int64_t frame, FoveaError *error)
+FoveaStatus fv_write_map_file(const char *folder, const Map *map, int64_t frame, bool is_first,
+                              FoveaError *error)
 {
     char path[PATH_SIZE];
     fv_format(path, sizeof(path), "%s/%s_16b.gray", folder, map->name);
-    FILE *file = fv_fopen(path, frame == 0 ? "wb" : "r+b");
+    FILE *file = fv_fopen(path, is_first ? "wb" : "r+b");
     if (!file)
         return failure(error, "open the heat map", path);
 

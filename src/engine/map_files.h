@@ -5,7 +5,8 @@
 #include "metrics/metric.h"
 
 FoveaStatus fv_create_map_folder(const char *folder, FoveaError *error);
-/* Frame 0 starts the map's file anew, and each later frame goes to its own place in it. */
-FoveaStatus fv_write_map_file(const char *folder, const Map *map, int64_t frame, FoveaError *error);
+/* A context's first frame starts the map's file anew. Each frame goes to its own place in it. */
+FoveaStatus fv_write_map_file(const char *folder, const Map *map, int64_t frame, bool is_first,
+                              FoveaError *error);
 
 #endif

@@ -179,7 +179,8 @@ static void emit(Sink *sink, int variant, int output, int64_t frame, double valu
             instance->table, output_name(instance, &instance->metric->outputs[output], name),
             value);
     else if (column != NO_COLUMN)
-        status = fovea_scores_set(instance->table, column, frame, value);
+        status = fovea_scores_set(instance->table, column,
+                                  fv_frame_number(&to->ctx->numbering, frame), value);
     if (status < 0)
         to->status = fv_fail(sink->error, status, "there is no room for more scores");
 }
@@ -190,7 +191,8 @@ static void store_map(Sink *sink, int variant, int64_t frame, const Map *map)
     TableSink *to = (TableSink *)sink;
     const char *folder = to->meter->pass.map_folder;
     if (folder && to->status >= 0)
-        to->status = fv_write_map_file(folder, map, frame, sink->error);
+        to->status = fv_write_map_file(folder, map, fv_frame_number(&to->ctx->numbering, frame),
+                                       frame == 0, sink->error);
 }
 
 static void warn(Sink *sink, const char *code, const char *message)
@@ -297,10 +299,11 @@ static FoveaStatus publish(FoveaContext *ctx, int64_t finished, bool ended, Fove
     for (int64_t frame = ctx->final_frames; frame < finished; ctx->final_frames = ++frame) {
         if (is_skipped(ctx, frame))
             continue;
-        if (!ended && !is_complete(ctx, frame))
+        const int64_t number = fv_frame_number(&ctx->numbering, frame);
+        if (!ended && !is_complete(ctx, number))
             break;
         for (int i = 0; i < ctx->predictor_count; i++)
-            TRY(predict(ctx, &ctx->predictors[i], frame, error));
+            TRY(predict(ctx, &ctx->predictors[i], number, error));
     }
     return FOVEA_OK;
 }
@@ -318,7 +321,8 @@ FoveaStatus fv_publish_rest(FoveaContext *ctx, int64_t frames, FoveaError *error
             TRY(outcome(&to, meter->metric->flush(&meter->pass, meter->memory, frames, &to.sink)));
     }
     TRY(publish(ctx, frames, true, error));
-    if (fovea_scores_summarise(ctx->scores, &ctx->format, frames) < 0)
+    const int64_t first = frames ? fv_frame_number(&ctx->numbering, 0) : 0;
+    if (fv_summarise(ctx->scores, &ctx->format, first, frames) < 0)
         return fv_no_memory(error);
     return fv_note_scores(ctx) < 0 ? fv_no_memory(error) : FOVEA_OK;
 }

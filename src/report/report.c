@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "scores/table.h"
 #include "util/text.h"
 
 static const ReportFormat *const formats[] = {
@@ -102,8 +103,10 @@ bool fv_report_pool(Report *report, int column, int method, double *value)
     const int index = report->columns[column].index;
     if (index < 0 || method > (report->extended ? FOVEA_POOL_P99 : FOVEA_POOL_HARMONIC_MEAN))
         return false;
-    const FoveaStatus status = fovea_scores_pool(report->run->scores, index, (FoveaPooling)method,
-                                                 0, report->frames - 1, value);
+    const FoveaScores *scores = report->run->scores;
+    const FoveaStatus status =
+        fovea_scores_pool(scores, index, (FoveaPooling)method, fv_scores_first_frame(scores),
+                          report->frames - 1, value);
     if (status == FOVEA_ERR_MEMORY)
         writer_fail(&report->out, status);
     return status == FOVEA_OK;

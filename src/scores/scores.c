@@ -34,6 +34,7 @@ struct FoveaScores {
     Mutex mutex;
     unsigned subsample;
     int64_t frames;
+    int64_t first_frame; /* the lowest that holds a score */
     Column *columns;
     int column_count;
     Aggregate *aggregates;
@@ -54,7 +55,8 @@ FoveaScores *fovea_scores_create(unsigned subsample)
 {
     FoveaScores *scores = malloc(sizeof(*scores));
     if (scores)
-        *scores = (FoveaScores){MUTEX_INIT, .subsample = subsample ? subsample : 1};
+        *scores = (FoveaScores){MUTEX_INIT, .subsample = subsample ? subsample : 1,
+                                .first_frame = MAX_FRAME};
     return scores;
 }
 
@@ -208,6 +210,14 @@ int64_t fovea_scores_frames(const FoveaScores *scores)
     return frames;
 }
 
+int64_t fv_scores_first_frame(const FoveaScores *scores)
+{
+    lock(scores);
+    const int64_t first = scores->first_frame < scores->frames ? scores->first_frame : 0;
+    unlock(scores);
+    return first;
+}
+
 static FoveaStatus set(FoveaScores *scores, Column *column, int64_t frame, double value)
 {
     const size_t page = (size_t)(frame / PAGE_FRAMES);
@@ -226,6 +236,8 @@ static FoveaStatus set(FoveaScores *scores, Column *column, int64_t frame, doubl
     column->pinned = 0;
     if (frame >= scores->frames)
         scores->frames = frame + 1;
+    if (frame < scores->first_frame)
+        scores->first_frame = frame;
     return FOVEA_OK;
 }
 

@@ -6,6 +6,9 @@
 
 enum { POOLING_METHODS = FOVEA_POOL_P99 + 1 };
 
+/* The lowest frame that holds a score, or 0. A caller may have sent only a part of a clip. */
+int64_t fv_scores_first_frame(const FoveaScores *scores);
+
 /* A log tells these only after its rows. No other thread may know the table yet. */
 void fv_scores_set_shape(FoveaScores *scores, unsigned subsample, int64_t frames);
 

@@ -214,7 +214,6 @@ TEST(test_a_failed_call_leaves_things_with_the_caller)
     VmafPicture pair[2], deep[2];
     make_pair(pair, 8, 3, 0);
     make_pair(deep, 10, 3, 0);
-    assert_refused(vmaf_read_pictures(vmaf, &pair[0], &pair[1], 1));
     assert_refused(vmaf_read_pictures(vmaf, &pair[0], NULL, 0));
     assert_refused(vmaf_read_pictures(vmaf, &pair[0], &pair[0], 0));
     assert_refused(vmaf_read_pictures(vmaf, &pair[0], &deep[1], 0));
@@ -320,6 +319,107 @@ TEST(test_subsampling_and_a_model_that_was_never_registered)
     assert_done(vmaf_close(vmaf));
 }
 
+/* Frame `frame` of the clip, under the number `index`. */
+static int read_frame(VmafContext *vmaf, unsigned frame, unsigned index)
+{
+    VmafPicture pair[2];
+    make_pair(pair, 8, 3, frame);
+    const int error = vmaf_read_pictures(vmaf, &pair[0], &pair[1], index);
+    vmaf_picture_unref(&pair[0]);
+    vmaf_picture_unref(&pair[1]);
+    return error;
+}
+
+static double feature_at(VmafContext *vmaf, const char *name, unsigned index)
+{
+    double score;
+    assert_done(vmaf_feature_score_at_index(vmaf, name, &score, index));
+    return score;
+}
+
+/* The Metric filter of VapourSynth-VMAF. */
+TEST(test_a_context_for_each_frame_takes_the_clips_number)
+{
+    FoveaContext *ctx = score_natively("vmaf_v0.6.1", 8, FRAMES);
+    for (unsigned frame = 0; frame < FRAMES; frame++) {
+        VmafContext *vmaf = init(frame % 3, 1);
+        assert_done(vmaf_use_feature(vmaf, "psnr", NULL));
+        assert_done(read_frame(vmaf, frame, 100000 * frame));
+        assert_done(vmaf_read_pictures(vmaf, NULL, NULL, 0));
+        assert_same_double(feature_at(vmaf, "psnr_y", 100000 * frame),
+                           score_of(ctx, "psnr_y", frame));
+        assert_done(vmaf_close(vmaf));
+    }
+    fovea_close(&ctx);
+}
+
+/* Two frames come again, with other pictures. Subsampling goes by the number. */
+TEST(test_frames_in_any_order_without_a_temporal_metric)
+{
+    static const unsigned order[] = {0, 1, 6, 3, 2, 5, 4};
+    FoveaContext *ctx = score_natively("vmaf_v0.6.1", 8, FRAMES);
+    for (unsigned threads = 0; threads <= 3; threads += 3) {
+        VmafContext *vmaf = init(threads, 2);
+        assert_done(vmaf_use_feature(vmaf, "psnr", NULL));
+        assert_done(vmaf_use_feature(vmaf, "vif", NULL));
+        for (unsigned i = 0; i < FRAMES; i++)
+            assert_done(read_frame(vmaf, order[i], order[i]));
+        assert_done(read_frame(vmaf, 0, 1));
+        assert_done(read_frame(vmaf, 0, 6));
+        assert_done(vmaf_read_pictures(vmaf, NULL, NULL, 0));
+        for (unsigned frame = 0; frame < FRAMES; frame++) {
+            double score;
+            assert_same_double(feature_at(vmaf, "psnr_y", frame), score_of(ctx, "psnr_y", frame));
+            if (frame % 2)
+                assert_refused(
+                    vmaf_feature_score_at_index(vmaf, "integer_vif_scale0", &score, frame));
+            else
+                assert_same_double(feature_at(vmaf, "integer_vif_scale0", frame),
+                                   score_of(ctx, "integer_vif_scale0", frame));
+        }
+        assert_done(vmaf_close(vmaf));
+    }
+    fovea_close(&ctx);
+}
+
+/* The VMAF filter of VapourSynth-VMAF, when a run starts in the middle. It pools from frame 0. */
+TEST(test_a_model_starts_at_any_index_and_then_needs_order)
+{
+    enum { FIRST = 1001, LAST = FIRST + FRAMES - 1 };
+    FoveaContext *ctx = score_natively("vmaf_v0.6.1", 8, FRAMES);
+    VmafContext *vmaf = init(2, 1);
+    VmafModel *model = load("vmaf_v0.6.1", "vmaf", 0);
+    assert_done(vmaf_use_features_from_model(vmaf, model));
+    for (unsigned frame = 0; frame < FRAMES; frame++) {
+        assert_done(read_frame(vmaf, frame, FIRST + frame));
+        assert_refused(read_frame(vmaf, frame, FIRST + frame + 2));
+        assert_refused(read_frame(vmaf, frame, FIRST - 1));
+    }
+    assert_done(vmaf_read_pictures(vmaf, NULL, NULL, 0));
+
+    double score;
+    assert_refused(vmaf_score_pooled(vmaf, model, VMAF_POOL_METHOD_MEAN, &score, 0, LAST));
+    for (unsigned frame = 0; frame < FRAMES; frame++)
+        assert_same_double(feature_at(vmaf, "vmaf", FIRST + frame), score_of(ctx, "vmaf", frame));
+    assert_done(vmaf_score_pooled(vmaf, model, VMAF_POOL_METHOD_MEAN, &score, FIRST, LAST));
+    assert_same_double(score, pooled(ctx, "vmaf", FOVEA_POOL_MEAN));
+
+    char path[] = "/tmp/fovea-log-XXXXXX", log[16384] = "", mean[64];
+    const int file = mkstemp(path);
+    close(file);
+    assert_done(vmaf_write_output(vmaf, path, VMAF_OUTPUT_FORMAT_JSON));
+    FILE *written = fopen(path, "r");
+    assert_true(fread(log, 1, sizeof(log) - 1, written) > 0);
+    fclose(written);
+    unlink(path);
+    snprintf(mean, sizeof(mean), "\"mean\": %.6f", score);
+    assert_non_null(strstr(log, "\"frameNum\": 1001"));
+    assert_non_null(strstr(log, mean));
+    vmaf_model_destroy(model);
+    assert_done(vmaf_close(vmaf));
+    fovea_close(&ctx);
+}
+
 /* The expected values are libvmaf's. */
 TEST(test_a_collection_on_imported_scores)
 {
@@ -375,4 +475,7 @@ TEST_MAIN(cmocka_unit_test(test_ffmpeg_sequence), cmocka_unit_test(test_libaom_s
           cmocka_unit_test(test_a_pool_of_four_with_and_without_threads),
           cmocka_unit_test(test_an_empty_pool_waits_and_keeps_the_pixels),
           cmocka_unit_test(test_subsampling_and_a_model_that_was_never_registered),
+          cmocka_unit_test(test_a_context_for_each_frame_takes_the_clips_number),
+          cmocka_unit_test(test_frames_in_any_order_without_a_temporal_metric),
+          cmocka_unit_test(test_a_model_starts_at_any_index_and_then_needs_order),
           cmocka_unit_test(test_a_collection_on_imported_scores))

@@ -158,6 +158,63 @@ TEST(scores_stream_one_frame_behind)
     fovea_close(&ctx);
 }
 
+static FoveaContext *score_from(const char *backend, int64_t first)
+{
+    const FoveaFormat format = {64, 48, 8};
+    FoveaContext *ctx = open_context(backend, 2);
+    assert_ok(ctx, add_metric(ctx, "xpsnr", ""));
+    assert_ok(ctx, add_metric(ctx, "motion", ""));
+    for (int i = 0; i < FRAMES; i++) {
+        FoveaPicture ref = scene(format, SIDE_REF, i), dis = scene(format, SIDE_DIS, i);
+        ref.frame_rate = (FoveaRatio){25, 1};
+        assert_ok(ctx, i ? fovea_send(ctx, &ref, &dis) : fovea_send_at(ctx, first, &ref, &dis));
+    }
+    assert_ok(ctx, fovea_flush(ctx));
+    return ctx;
+}
+
+TEST(a_clip_that_starts_later_has_the_same_scores_and_aggregates)
+{
+    FoveaContext *plain = score_from("cpu", 0), *late = score_from(device_under_test(), 70000);
+    const FoveaScores *scores = fovea_scores(plain);
+    for (int c = 0; c < fovea_scores_columns(scores); c++)
+        for (int i = 0; i < FRAMES; i++)
+            assert_same_double(score_of(late, fovea_scores_name(scores, c), 70000 + i),
+                               score_of(plain, fovea_scores_name(scores, c), i));
+    double expected, actual;
+    assert_non_null(fovea_scores_aggregate(scores, 0, &expected));
+    assert_non_null(fovea_scores_aggregate(fovea_scores(late), 0, &actual));
+    assert_same_double(actual, expected);
+    fovea_close(&plain);
+    fovea_close(&late);
+}
+
+TEST(frames_are_received_under_their_numbers)
+{
+    static const int64_t numbers[] = {0, 9, 1, 4};
+    const FoveaFormat format = {64, 48, 8};
+    FoveaContext *ctx = open_context("cpu", 2);
+    assert_ok(ctx, add_metric(ctx, "psnr", ""));
+    FoveaPicture owned = scene(format, SIDE_REF, 0), lent = owned;
+    lent.release = NULL;
+    assert_int_equal(fovea_send_at(ctx, -1, &lent, &lent), FOVEA_ERR_ARGUMENT);
+    for (int i = 0; i < COUNT(numbers); i++)
+        assert_ok(ctx, fovea_send_at(ctx, numbers[i], &lent, &lent));
+    assert_int_equal(count_warnings(ctx, "repeated-frame"), 0);
+    assert_ok(ctx, fovea_send_at(ctx, 9, &lent, &lent));
+    assert_int_equal(count_warnings(ctx, "repeated-frame"), 1);
+    assert_ok(ctx, fovea_flush(ctx));
+
+    int64_t frame;
+    for (int i = 0; i < COUNT(numbers); i++) {
+        assert_ok(ctx, fovea_receive(ctx, &frame));
+        assert_int_equal(frame, numbers[i]);
+    }
+    assert_int_equal(fovea_receive(ctx, &frame), FOVEA_END);
+    fovea_close(&ctx);
+    fovea_picture_release(&owned);
+}
+
 TEST(subsampling_changes_no_kept_score)
 {
     const FoveaFormat format = {64, 48, 8};
@@ -275,6 +332,8 @@ TEST(a_bad_picture_is_refused_and_stays_the_callers)
 TEST_MAIN(cmocka_unit_test(every_kind_of_picture_scores_alike),
           cmocka_unit_test(samples_above_the_depth_are_clamped_with_one_warning),
           cmocka_unit_test(scores_stream_one_frame_behind),
+          cmocka_unit_test(a_clip_that_starts_later_has_the_same_scores_and_aggregates),
+          cmocka_unit_test(frames_are_received_under_their_numbers),
           cmocka_unit_test(subsampling_changes_no_kept_score),
           cmocka_unit_test(siblings_share_exactly_what_their_ids_say),
           cmocka_unit_test(a_full_pipeline_pushes_back_and_every_picture_is_released_once),

@@ -68,8 +68,9 @@ int vmaf_use_feature(VmafContext *vmaf, const char *feature_name, VmafFeatureDic
 int vmaf_import_feature_score(VmafContext *vmaf, const char *feature_name, double value,
                               unsigned index);
 
-/* Submits pair `index`, counting 0, 1, 2 and so on. On success it takes both pictures and zeroes
- * the structs; otherwise they stay the caller's. Two NULLs end the clip and wait for its scores. */
+/* Submits pair `index`. The first may have any index. The rest may come in any order, unless a
+ * feature is temporal, as VMAF's motion is. On success it takes both pictures and zeroes the
+ * structs; otherwise they stay the caller's. Two NULLs end the clip and wait for its scores. */
 int vmaf_read_pictures(VmafContext *vmaf, VmafPicture *ref, VmafPicture *dist, unsigned index);
 
 /* These predict what is not yet stored under the model's name, and store it. They never wait. */
