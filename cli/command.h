@@ -26,8 +26,9 @@ int stop_signal(void);
 Exit prepare_delivery(const char *command, const Flags *flags, FoveaLogs **baseline);
 /* If so, text for people goes to standard error. */
 bool logs_to_stdout(const Flags *flags);
-/* Says why scoring stopped early. */
-void print_failures(const FoveaReportParams *report);
+/* Says why scoring stopped early. `printed` marks the encodes whose failures have been printed
+ * already, and may be NULL. */
+void print_failures(const FoveaReportParams *report, const bool *printed);
 /* Saves the logs, prints the summary and names each failed check. `report` gives the runs. */
 Exit deliver(const Flags *flags, const FoveaLogs *baseline, FoveaReportParams report);
 

@@ -123,12 +123,17 @@ static void warn_of_baselines(const FoveaReportParams *report)
 }
 
 /* Encodes fail one by one, but a failure of the reference stops them all with one message. */
-void print_failures(const FoveaReportParams *report)
+void print_failures(const FoveaReportParams *report, const bool *printed)
 {
-    print_error(report->incomplete);
+    bool reason_printed = false;
+    for (int e = 0; printed && e < report->run_count; e++)
+        if (printed[e] && strcmp(report->runs[e]->incomplete, report->incomplete) == 0)
+            reason_printed = true;
+    if (!reason_printed)
+        print_error(report->incomplete);
     for (int e = 0; e < report->run_count; e++) {
         const char *failure = report->runs[e]->incomplete;
-        if (failure && strcmp(failure, report->incomplete) != 0)
+        if (failure && !(printed && printed[e]) && strcmp(failure, report->incomplete) != 0)
             print_error(failure);
     }
 }

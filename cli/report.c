@@ -78,7 +78,7 @@ static Exit report_on(const Flags *flags, FoveaLogs *logs, const FoveaLogs *base
         for (int i = 0; i < report.runs[e]->warning_count; i++)
             console_warning(&console, &report.runs[e]->warnings[i]);
     if (report.incomplete)
-        print_failures(&report);
+        print_failures(&report, NULL);
     return deliver(flags, baseline, report);
 }
 

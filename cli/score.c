@@ -41,6 +41,13 @@ static Exit run(Session *session)
         tracers[e] = (Tracer){&session->console, flags->encodes[e].path};
         fovea_set_trace(fovea_job_context(scoring->job, e), console_trace, &tracers[e]);
     }
+    /* A mistyped path should not wait for the end of a long run to be mentioned. */
+    bool rejected[MAX_ENCODES] = {0};
+    for (int e = 0; e < flags->encode_count; e++) {
+        rejected[e] = fovea_job_status(scoring->job, e, &error) < 0;
+        if (rejected[e])
+            print_error(error.message);
+    }
     stop_on_signal(scoring->job);
     const bool complete = fovea_job_run(scoring->job, &error) == FOVEA_OK;
     stop_on_signal(NULL);
@@ -50,7 +57,7 @@ static Exit run(Session *session)
     static Outcome outcome;
     const bool scored = outcome_gather(&outcome, scoring, complete ? NULL : error.message);
     if (!complete)
-        print_failures(&outcome.report);
+        print_failures(&outcome.report, rejected);
     if (!complete && !scored)
         return EXIT_FAILED;
     const Exit verdict = deliver(flags, session->baseline, outcome.report);

@@ -1,7 +1,11 @@
-/* Jobs: scoring files.
+/* A job scores files: it reads a reference and its encodes, converts ("conforms") each encode and
+ * the reference to a common format, pairs their frames, and sends the pairs to a context.
  *
- *   fovea_job_open, then fovea_add_model and fovea_add_metric on each fovea_job_context,
- *   fovea_job_run, read each context's fovea_scores, fovea_job_close.
+ *   1. fovea_job_open()
+ *   2. fovea_add_model() and fovea_add_metric(), on each fovea_job_context()
+ *   3. fovea_job_run()
+ *   4. fovea_scores(), of each context
+ *   5. fovea_job_close()
  *
  * One thread at a time may use a job, apart from fovea_job_cancel(). */
 #ifndef FOVEA_MEDIA_H
@@ -39,8 +43,8 @@ typedef struct FoveaInput {
 
 /* One thing that is done to an input's frames before they are scored. */
 typedef struct FoveaStep {
-    const char
-        *name; /* "filter", "rotate", "crop", "rgb", "size", "bars", "chroma", "depth" or "range" */
+    /* "filter", "rgb", "rotate", "crop", "size", "bars", "chroma", "depth" or "range" */
+    const char *name;
     const char *detail; /* such as "1280x720 to 1920x1080, bicubic" */
 } FoveaStep;
 
@@ -139,14 +143,17 @@ typedef struct FoveaJobParams {
     const int *devices;
     int device_count;
 
-    /* The caller will see that its ranges pair the same frames where they overlap. Pairing by
-     * content may then seek to `first_pair`, which misses the shifts before it that cancel. */
+    /* The caller scores overlapping ranges, and checks that they pair the same frames there.
+     * Pairing by content may then seek to `first_pair`. Without the check that is unsafe, since a
+     * dropped and a repeated frame in the part that is not decoded would go unnoticed. */
     bool range_is_checked;
 } FoveaJobParams;
 
 #define FOVEA_JOB_PARAMS_INIT {.struct_size = sizeof(FoveaJobParams)}
 
-/* Opens the inputs and checks that they match. On a pipe, it waits for the first frame. */
+/* Opens the inputs and checks that they match. On a pipe, it waits for the first frame. An encode
+ * that cannot be opened, or does not match, fails this only if no other encode is left to score;
+ * otherwise fovea_job_status() has its failure from now on. */
 FOVEA_API FoveaStatus fovea_job_open(FoveaJob **job, const FoveaJobParams *params,
                                      FoveaError *error);
 /* Closes the inputs and the contexts, and clears the pointer. */
@@ -164,7 +171,7 @@ FOVEA_API const FoveaFormat *fovea_job_format(const FoveaJob *job, int encode);
  * (FOVEA_ERR_CANCELLED), the frames before that point still get all their scores. An encode that
  * fails leaves the others running, and the first such failure is returned in the end. */
 FOVEA_API FoveaStatus fovea_job_run(FoveaJob *job, FoveaError *error);
-/* After the run: FOVEA_OK if this encode was scored to its end, or else what stopped it. */
+/* What has stopped this encode, or FOVEA_OK. After the run, FOVEA_OK means scored to its end. */
 FOVEA_API FoveaStatus fovea_job_status(const FoveaJob *job, int encode, FoveaError *error);
 /* Makes fovea_job_run() stop soon, even on a silent pipe. Safe on any thread and in a signal
  * handler. */
@@ -196,7 +203,7 @@ typedef struct FoveaFrameSet {
     int64_t range_count;
 } FoveaFrameSet;
 
-/* How much of the reference an encode's scores speak for. The coverages of consecutive ranges of
+/* How much of the reference an encode's scores cover. The coverages of consecutive ranges of
  * pairs add up to that of the whole run. The library owns this struct, so it may grow. */
 typedef struct FoveaCoverage {
     int64_t reference_frames; /* in the requested range: the covered and the missing ones */

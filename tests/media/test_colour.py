@@ -146,7 +146,7 @@ def test_still_formats_are_taken_as_srgb(studio, pictures):
 
 @pytest.mark.parametrize(("missing", "fps"), [("skip", 12), ("hold", 24)])
 def test_the_frame_rate_is_that_of_the_pairs(studio, missing, fps):
-    """At the reference's rate, the frames that are left would seem to run faster, and score more."""
+    """At the reference's rate, the frames that are left would seem to run faster."""
     half = studio.ffmpeg("src.y4m", f"-vf framestep=2 -r 12 {studio.LOSSY}", "half.mkv")
 
     def cvvdp(feature):
