@@ -1,5 +1,5 @@
 /* A module with one sound kernel, and one for each fault that the audit must catch. */
-#include "device/sycl/scratch_probes.h"
+#include "device/intel/probes.h"
 
 DEVICE void sound(Work w, ScratchArgs args, LOCAL NoLocal *unused, GLOBAL uint32_t *results)
 {

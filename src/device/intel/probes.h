@@ -1,6 +1,6 @@
 /* Two computations that cannot do without scratch memory, for the device and for the host. */
-#ifndef FV_DEVICE_SYCL_SCRATCH_PROBES_H
-#define FV_DEVICE_SYCL_SCRATCH_PROBES_H
+#ifndef FV_DEVICE_INTEL_PROBES_H
+#define FV_DEVICE_INTEL_PROBES_H
 
 #include "kernel/dialect.h"
 
