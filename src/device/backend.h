@@ -90,9 +90,6 @@ typedef struct Backend {
     /* Optional: gives a plug-in's table, which serves every call but `describe` and `open`. */
     FoveaStatus (*delegate)(const struct Backend **backend, FoveaError *error);
 
-    /* The hardware may take a denormal float for zero, which the probe then lets pass. */
-    bool flushes_denormals;
-
     /* Optional. With it, a Queue is the vendor's own handle too. */
     DeviceSharing (*sharing)(Driver *driver);
 } Backend;

@@ -103,7 +103,7 @@ const char *fv_device_name(const Device *device)
 
 bool fv_device_flushes_denormals(const Device *device)
 {
-    return device->backend->flushes_denormals;
+    return device->flushes_denormals;
 }
 
 FoveaStatus fv_device_alloc(Device *device, FoveaMemory memory, size_t size, void **block,

@@ -26,11 +26,11 @@ typedef struct DeviceParams {
     void *opaque;
 } DeviceParams;
 
-/* Opens a device and checks that it rounds division, square root and denormals as the host does. */
+/* Opens a device, and fails unless its arithmetic gives the host's bits, denormal floats aside. */
 FoveaStatus fv_device_open(Device **device, const DeviceParams *params, FoveaError *error);
 void fv_device_close(Device **device);
 const char *fv_device_name(const Device *device);
-/* Whether the hardware may take a denormal float for zero. */
+/* Whether some operation on the device takes a denormal float for zero. */
 bool fv_device_flushes_denormals(const Device *device);
 
 /* What a vendor's hardware decoder needs to know, to work beside the engine. */

@@ -11,7 +11,8 @@ struct Device {
     const Backend *backend;
     Driver *driver;
     FoveaDeviceInfo info;
-    Mutex lock; /* for `queue`, and for finding kernels */
+    bool flushes_denormals; /* as the probe found */
+    Mutex lock;             /* for `queue`, and for finding kernels */
     Queue *queue;
 };
 
@@ -22,7 +23,7 @@ FoveaStatus fv_device_kernel(Device *device, const char *module, const char *nam
 FoveaStatus fv_queue_finish(Device *device, Queue *queue, FoveaStatus status, FoveaError *error);
 /* Runs one command, and waits. */
 FoveaStatus fv_device_run(Device *device, const Command *command, FoveaError *error);
-/* Checks the dialect's arithmetic against the host's. */
+/* Checks the dialect's arithmetic against the host's, and sets `flushes_denormals`. */
 FoveaStatus fv_device_probe(Device *device, FoveaError *error);
 
 /* In the order in which a slot holds them, so that one command zeroes the first two kinds. */

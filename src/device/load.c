@@ -78,8 +78,9 @@ static FoveaStatus load_plane(Loader *loader, const FoveaPicture *const pictures
     int count = 0;
     for (Side side = SIDE_REF; side <= SIDE_DIS; side++) {
         PlaneLoad load = {.plane = loader->planes[side][plane]};
-        if (!load.plane || !pictures[side])
+        if (!load.plane)
             continue;
+        assert(pictures[side]);
         TRY(describe(&load, pictures[side], plane, &args, error));
         if (load.rows.memory == FOVEA_MEMORY_HOST)
             TRY(upload(loader, &load, side, plane, &args, error));

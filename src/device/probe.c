@@ -1,4 +1,8 @@
-/* Refuses a device whose arithmetic differs from the host's, before any score depends on it. */
+/* Compares a device's arithmetic with the host's, before any score depends on it.
+ *
+ * A device that only takes denormal floats for zero is still used, since few totals depend on
+ * them. Any other difference refuses it. */
+#include <math.h>
 #include <string.h>
 
 #include "device/internal.h"
@@ -26,10 +30,15 @@ static const char *operation_name(int operation)
         return "unfused multiplication and addition";
     case PROBE_FLOOR:
         return "rounding down";
+    case PROBE_FROM_INT32:
+    case PROBE_FROM_UINT32:
+    case PROBE_FROM_INT64:
+    case PROBE_FROM_UINT64:
+        return "conversion to float";
     case PROBE_RECIPROCAL:
         return "reciprocal estimate";
     default:
-        return operation < PROBE_RECIPROCAL ? "conversion to float" : "integer arithmetic";
+        return "integer arithmetic";
     }
 }
 
@@ -41,13 +50,17 @@ static uint32_t random_float(uint64_t *state, uint32_t least, uint32_t span)
     return (bits & 0x807fffffu) | (least + (bits >> 23 & 0xff) % span) << 23;
 }
 
-static void choose_operands(ProbeOperands *operands, bool denormals)
+/* Every other set of operands is so small that it or its results may be denormal. */
+static bool is_tiny(int index)
+{
+    return index % 2;
+}
+
+static void choose_operands(ProbeOperands *operands)
 {
     uint64_t state = 1;
     for (int i = 0; i < OPERANDS; i++) {
-        /* Every other set has denormal operands or results. */
-        const bool tiny = denormals && i % 2;
-        const uint32_t least = tiny ? 0 : 124, span = tiny ? 2 : 12;
+        const uint32_t least = is_tiny(i) ? 0 : 124, span = is_tiny(i) ? 2 : 12;
         operands[i].a = random_float(&state, least, span);
         operands[i].b = random_float(&state, 124, 8);
         operands[i].c = random_float(&state, least, span);
@@ -89,18 +102,29 @@ static FoveaStatus run(Device *device, Probe *host, Probe *remote, FoveaError *e
     return fv_device_copy(device, here, there, sizeof(Probe), 1, error);
 }
 
-static FoveaStatus check(const Device *device, const Probe *probe, FoveaError *error)
+/* Whether a wrong result may come from a lost denormal, which leaves it next to zero. The largest
+ * such result is the root of a tiny operand. */
+static bool may_be_flushed(int operation, int index, uint32_t result)
+{
+    return operation <= PROBE_FLOOR && is_tiny(index) && fabsf(bits_float(result)) < 0x1p-62f;
+}
+
+static FoveaStatus check(Device *device, const Probe *probe, FoveaError *error)
 {
     for (int operation = 0; operation < PROBE_OPERATIONS; operation++) {
         for (int i = 0; i < OPERANDS; i++) {
             const ProbeOperands in = probe->operands[i];
+            const uint32_t result = probe->results[operation][i];
             const uint32_t expected = probe_apply(operation, in);
-            if (probe->results[operation][i] != expected)
+            if (result == expected)
+                continue;
+            if (!may_be_flushed(operation, i, result))
                 return fv_fail(error, FOVEA_ERR_DEVICE,
                                "%s differs from the host in %s: %08x, %08x and %08x give %08x, "
                                "not %08x",
                                device->info.name, operation_name(operation), in.a, in.b, in.c,
-                               probe->results[operation][i], expected);
+                               result, expected);
+            device->flushes_denormals = true;
         }
     }
     const ProbeTotals expected = expected_totals(probe->operands);
@@ -115,7 +139,7 @@ FoveaStatus fv_device_probe(Device *device, FoveaError *error)
     Probe *host = calloc(1, sizeof(*host));
     if (!host)
         return fv_no_memory(error);
-    choose_operands(host->operands, !device->backend->flushes_denormals);
+    choose_operands(host->operands);
 
     void *remote;
     FoveaStatus status =

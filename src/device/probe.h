@@ -10,7 +10,7 @@ typedef enum ProbeOperation {
     PROBE_DIVIDE,
     PROBE_SQRT,
     PROBE_MULTIPLY_ADD,
-    PROBE_FLOOR,
+    PROBE_FLOOR, /* the last that takes floats */
     PROBE_FROM_INT32,
     PROBE_FROM_UINT32,
     PROBE_FROM_INT64,

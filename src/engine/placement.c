@@ -1,5 +1,5 @@
-/* Decides where each meter runs: the first-picture gate, the choice of device, and its self-test.
- */
+/* Decides where each meter runs, once the format is known: chooses a device, has it pass a
+ * self-test, and leaves on the CPU the meters that it cannot run. */
 #include <string.h>
 
 #include "engine/context.h"
@@ -48,10 +48,9 @@ static void pass_on_warning(void *ctx, const FoveaWarning *warning)
     fovea_warn(ctx, warning->code, warning->message);
 }
 
-static FoveaStatus open_device(FoveaContext *ctx, const char *backend)
+static FoveaStatus open_device(FoveaContext *ctx, const char *backend, int index)
 {
-    const DeviceParams params = {backend, ctx->params.device, ctx->params.device_context,
-                                 pass_on_warning, ctx};
+    const DeviceParams params = {backend, index, ctx->params.device_context, pass_on_warning, ctx};
     TRY(fv_engine_use_device(ctx->engine, &params, &ctx->device, &ctx->error));
 
     for (int i = 0; i < ctx->meter_count; i++) {
@@ -61,8 +60,8 @@ static FoveaStatus open_device(FoveaContext *ctx, const char *backend)
         const FoveaStatus status = fv_engine_prove(ctx->engine, ctx->device, meter->metric,
                                                    &meter->pass, ctx->cpu_flags, &ctx->error);
         if (status < 0) {
-            fv_set_error(&ctx->error, "%s device %d (%s) failed its self-test: %s", backend,
-                         params.index, fv_device_name(ctx->device->device), ctx->error.message);
+            fv_set_error(&ctx->error, "%s device %d (%s) failed its self-test: %s", backend, index,
+                         fv_device_name(ctx->device->device), ctx->error.message);
             fv_engine_leave_device(ctx->engine, &ctx->device, true);
             return status;
         }
@@ -98,37 +97,45 @@ static bool is_worth_a_device(FoveaContext *ctx, bool pictures_on_device)
     return worth;
 }
 
-/* A driver that does not start is tried too, so that the user learns why the GPU is idle. */
-static bool may_have_gpu(const char *backend, int index)
-{
-    FoveaDeviceInfo info = {sizeof(info)};
-    const FoveaStatus status = fv_backend_device(backend, index, &info);
-    return status < 0 || (status == FOVEA_OK && info.gpu);
-}
-
 static void warn_device_failed(FoveaContext *ctx)
 {
     fv_warn(&ctx->warnings, "device-failed", "%s; it is not used", ctx->error.message);
 }
 
-static void open_best_device(FoveaContext *ctx)
+/* Tries a back end's GPUs in turn, or only the one that the caller has chosen. */
+static void open_first_gpu(FoveaContext *ctx, const char *backend, bool only_chosen)
 {
-    const char *backend;
-    for (int i = 0; (backend = fv_backend_name(i)); i++) {
-        if (fv_has_word(ctx->forbidden_backends, backend)) {
-            fv_trace(&ctx->warnings, "device", "%s is forbidden", backend);
-        } else if (!may_have_gpu(backend, ctx->params.device)) {
-            fv_trace(&ctx->warnings, "device", "%s offers no GPU %d", backend, ctx->params.device);
-        } else if (open_device(ctx, backend) == FOVEA_OK) {
-            fv_trace(&ctx->warnings, "device",
-                     "auto chose %s (%s), the first to pass its self-test", backend,
-                     fv_device_name(ctx->device->device));
-            return;
-        } else {
+    for (int index = ctx->params.device;; index++) {
+        FoveaDeviceInfo info = {sizeof(info)};
+        const FoveaStatus listed = fv_backend_device(backend, index, &info);
+        /* A driver that does not start is tried too, so that the user learns why a GPU is idle. */
+        const bool may_be_gpu = listed < 0 || (listed == FOVEA_OK && info.gpu);
+        if (!may_be_gpu)
+            fv_trace(&ctx->warnings, "device", "%s offers no GPU %d", backend, index);
+        else if (open_device(ctx, backend, index) < 0)
             warn_device_failed(ctx);
-        }
+        if (ctx->device || listed != FOVEA_OK || only_chosen)
+            return;
     }
-    fv_trace(&ctx->warnings, "device", "auto stays on the CPU: no GPU can be used");
+}
+
+static void open_best_device(FoveaContext *ctx, bool pictures_on_device)
+{
+    /* The caller's context and pictures belong to one device. */
+    const bool only_chosen =
+        ctx->params.device != 0 || ctx->params.device_context || pictures_on_device;
+    const char *backend;
+    for (int i = 0; !ctx->device && (backend = fv_backend_name(i)); i++) {
+        if (fv_has_word(ctx->forbidden_backends, backend))
+            fv_trace(&ctx->warnings, "device", "%s is forbidden", backend);
+        else
+            open_first_gpu(ctx, backend, only_chosen);
+    }
+    if (ctx->device)
+        fv_trace(&ctx->warnings, "device", "auto chose %s (%s), the first to pass its self-test",
+                 ctx->device->backend, fv_device_name(ctx->device->device));
+    else
+        fv_trace(&ctx->warnings, "device", "auto stays on the CPU: no GPU can be used");
 }
 
 static FoveaStatus plan_meters(FoveaContext *ctx)
@@ -158,9 +165,9 @@ FoveaStatus fv_place_meters(FoveaContext *ctx, bool pictures_on_device)
 {
     TRY(check_direct_requests(ctx));
     if (fv_is_device_backend(ctx->backend))
-        TRY(open_device(ctx, ctx->backend));
+        TRY(open_device(ctx, ctx->backend, ctx->params.device));
     else if (strcmp(ctx->backend, "auto") == 0 && is_worth_a_device(ctx, pictures_on_device))
-        open_best_device(ctx);
+        open_best_device(ctx, pictures_on_device);
     TRY(check_direct_requests(ctx));
     return ctx->device ? plan_meters(ctx) : FOVEA_OK;
 }
@@ -168,7 +175,7 @@ FoveaStatus fv_place_meters(FoveaContext *ctx, bool pictures_on_device)
 void fv_leave_device(FoveaContext *ctx)
 {
     fv_set_error(&ctx->error, "%s device %d (%s) cannot take pictures of %dx%d: %s",
-                 ctx->device->backend, ctx->params.device, fv_device_name(ctx->device->device),
+                 ctx->device->backend, ctx->device->index, fv_device_name(ctx->device->device),
                  ctx->format.width, ctx->format.height, ctx->error.message);
     warn_device_failed(ctx);
     for (int i = 0; i < ctx->meter_count; i++)

@@ -165,7 +165,7 @@ static void check_primitives(const char *settings)
         MUST(fv_runner_launch, runner, frame, false);
         MUST(fv_runner_wait, runner, frame, &clamped);
         check_results(operands, fv_runner_totals(runner, frame, results),
-                      device->backend->flushes_denormals);
+                      fv_device_flushes_denormals(device));
         check_totals(operands, fv_runner_totals(runner, frame, totals));
     }
     fv_runner_destroy(&runner);

@@ -130,6 +130,15 @@ static FoveaStatus run_frames(Runner *runner, const FoveaPicture *picture, Fovea
     return FOVEA_OK;
 }
 
+/* NULL if it is refused. */
+static Device *open_emulator(const char *settings, FoveaError *error)
+{
+    Device *device;
+    setenv("FOVEA_EMU", settings, 1);
+    fv_device_open(&device, &(DeviceParams){"emu"}, error);
+    return device;
+}
+
 /* Opens, copies a bottom-up picture to the totals, and closes. */
 static FoveaStatus run_job(const char *settings, bool *intact, FoveaError *error)
 {
@@ -199,7 +208,23 @@ TEST(test_switches)
     assert_int_equal(fv_backend_device("emu", 1, &info), FOVEA_END);
 }
 
-TEST_MAIN(cmocka_unit_test(test_shuffling_exposes_a_missing_barrier),
+TEST(test_the_probe_tells_a_weakness_from_a_fault)
+{
+    for (int flush = 0; flush < 2; flush++) {
+        Device *device = open_emulator(flush ? "flush-denormals" : "", NULL);
+        assert_non_null(device);
+        assert_int_equal(fv_device_flushes_denormals(device), flush);
+        fv_device_close(&device);
+    }
+    FoveaError error;
+    assert_null(open_emulator("flush-denormals,wrong-rounding", &error));
+    assert_non_null(strstr(error.message, "differs from the host in division"));
+    assert_null(open_emulator("flush-denormals,wrong-probe", &error));
+    assert_non_null(strstr(error.message, "differs from the host in integer arithmetic"));
+}
+
+TEST_MAIN(cmocka_unit_test(test_the_probe_tells_a_weakness_from_a_fault),
+          cmocka_unit_test(test_shuffling_exposes_a_missing_barrier),
           cmocka_unit_test(test_local_memory_starts_as_junk),
           cmocka_unit_test(test_divergence_is_an_error),
           cmocka_unit_test(test_subgroups_have_the_chosen_width),

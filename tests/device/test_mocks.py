@@ -73,6 +73,23 @@ def test_metal_leaves_totals_that_need_denormals_to_the_cpu(build_dir, tmp_path)
     assert command.columns() == expected
 
 
+def test_a_named_metal_device_need_not_be_apple_silicon(build_dir, tmp_path):
+    env = mocks.environment(build_dir, "metal", tmp_path)
+    command = Command(build_dir, tmp_path, "-n", "--feature", "psnr")
+    expected = command.scores(env, "--backend", "scalar")
+    assert command.scores(env, "--backend", "metal", "--device", "1") == expected
+    assert "Mock of an older GPU" in command.log.read_text()
+
+
+@pytest.mark.parametrize("name", ["libamdhip64.so.5", "libamdhip64.so"])
+def test_hip_keeps_to_the_runtime_that_is_loaded(build_dir, tmp_path, name):
+    env = mocks.environment(build_dir, "hip", tmp_path, rocm=7)
+    (tmp_path / "runtime" / name).symlink_to(mocks.mock_library(build_dir, "rocm5"))
+    listing = [build_dir / "fovea", "--list"]
+    assert "Mock of ROCm 7" in mocks.run(listing, env).stdout
+    assert "Mock of ROCm 5" in mocks.run(listing, env | {"LD_PRELOAD": name}).stdout
+
+
 @pytest.mark.parametrize("rocm", [5, 7])
 @pytest.mark.parametrize("arch", [*MOCK_ARCHS, "gfx803"])
 def test_hip_takes_the_code_of_the_device(build_dir, tmp_path, rocm, arch):
@@ -95,7 +112,6 @@ def test_hip_takes_the_code_of_the_device(build_dir, tmp_path, rocm, arch):
     ("backend", "device", "message"),
     [
         ("hip", 5, "there is no device 5 (5 found)"),
-        ("metal", 1, "Mock of an older GPU is not Apple silicon"),
         ("metal", 2, "there is no device 2"),
     ],
 )

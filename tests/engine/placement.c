@@ -3,6 +3,8 @@
 
 #include "harness.h"
 
+#define REAL_BACKENDS "cuda hip sycl metal opencl"
+
 static const FoveaFormat small = {64, 48, 8}, tiny = {40, 15, 8};
 
 static const char *backend_of(const FoveaContext *ctx, int index)
@@ -19,7 +21,7 @@ static bool is_on_cpu(const FoveaContext *ctx, int index)
 
 static FoveaContext *open_vif_and_motion(const char *backend, int64_t expected_frames)
 {
-    const FoveaParams params = {sizeof(params), backend, "cuda hip sycl metal", .threads = 2,
+    const FoveaParams params = {sizeof(params), backend, REAL_BACKENDS, .threads = 2,
                                 .expected_frames = expected_frames};
     FoveaContext *ctx;
     assert_int_equal(fovea_open(&ctx, &params, NULL), FOVEA_OK);
@@ -130,7 +132,58 @@ TEST(a_device_without_room_is_left_by_auto_and_an_error_by_name)
     unsetenv("FOVEA_EMU");
 }
 
-TEST_MAIN(cmocka_unit_test(a_device_without_room_is_left_by_auto_and_an_error_by_name),
+static const char *device_of(const FoveaContext *ctx)
+{
+    FoveaPlacement placement = {sizeof(placement)};
+    assert_int_equal(fovea_placement(ctx, 0, &placement), FOVEA_OK);
+    return placement.device;
+}
+
+TEST(auto_goes_on_to_the_next_device_unless_one_is_chosen)
+{
+    setenv("FOVEA_EMU", "gpu,devices=4,faulty=2,wrong-totals", 1);
+    FoveaContext *ctx = open_vif_and_motion("auto", 0);
+    assert_scores_as_scalar(ctx, small);
+    assert_string_equal(device_of(ctx), "emulator 2");
+    assert_int_equal(count_warnings(ctx, "device-failed"), 2);
+    fovea_close(&ctx);
+
+    const FoveaParams params = {sizeof(params), "auto", REAL_BACKENDS, .device = 1};
+    assert_int_equal(fovea_open(&ctx, &params, NULL), FOVEA_OK);
+    assert_ok(ctx, add_metric(ctx, "vif", ""));
+    assert_ok(ctx, fovea_configure(ctx, &small));
+    assert_true(is_on_cpu(ctx, 0));
+    fovea_close(&ctx);
+    unsetenv("FOVEA_EMU");
+}
+
+TEST(a_device_without_denormals_loses_only_the_option_that_needs_them)
+{
+    static const struct {
+        const char *emu, *options;
+        bool on_cpu;
+    } cases[] = {
+        {"gpu", "adm_p_norm=20", false},
+        {"gpu,flush-denormals", "", false},
+        {"gpu,flush-denormals", "adm_p_norm=20", true},
+    };
+    for (int i = 0; i < COUNT(cases); i++) {
+        setenv("FOVEA_EMU", cases[i].emu, 1);
+        FoveaContext *ctx = open_vif_and_motion("auto", 0);
+        assert_ok(ctx, add_metric(ctx, "float_adm", cases[i].options));
+        assert_ok(ctx, fovea_configure(ctx, &small));
+        assert_string_equal(backend_of(ctx, 0), "emu");
+        assert_int_equal(is_on_cpu(ctx, 2), cases[i].on_cpu);
+        assert_int_equal(count_warnings(ctx, "cpu-fallback"), cases[i].on_cpu);
+        assert_int_equal(count_warnings(ctx, "device-failed"), 0);
+        fovea_close(&ctx);
+    }
+    unsetenv("FOVEA_EMU");
+}
+
+TEST_MAIN(cmocka_unit_test(auto_goes_on_to_the_next_device_unless_one_is_chosen),
+          cmocka_unit_test(a_device_without_denormals_loses_only_the_option_that_needs_them),
+          cmocka_unit_test(a_device_without_room_is_left_by_auto_and_an_error_by_name),
           cmocka_unit_test(small_vif_falls_back_with_the_cpus_bits),
           cmocka_unit_test(a_direct_request_fails_before_the_device_is_touched),
           cmocka_unit_test(a_direct_request_chooses_the_back_end),

@@ -1,7 +1,14 @@
+/* Loads NVIDIA's driver, and turns its result codes into messages. */
 #include "device/cuda/api.h"
 
 #include "device/vendor.h"
 #include "util/common.h"
+
+#ifdef _WIN32
+#define DRIVER_LIBRARY "nvcuda.dll"
+#else
+#define DRIVER_LIBRARY "libcuda.so.1"
+#endif
 
 #define QUOTE(name) #name
 #define ROW(name) {QUOTE(name), offsetof(CudaApi, name)},
@@ -10,8 +17,9 @@ static const Import functions[] = {CUDA_FUNCTIONS(ROW)};
 
 FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error)
 {
-    api->library = fv_library_open("libcuda.so.1");
-    if (!(api->has_gpu = api->library != NULL))
+    api->library = fv_library_open(DRIVER_LIBRARY);
+    api->has_gpu = api->library != NULL;
+    if (!api->library)
         return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: no NVIDIA driver (%s)", fv_library_error());
     const char *missing = fv_import(api->library, functions, COUNT(functions), api);
     if (missing)
@@ -20,12 +28,10 @@ FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error)
     const CUresult result = api->cuInit(0);
     api->has_gpu = result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY;
     /* The driver cannot be used by the child of a process that has started it. */
-    const bool forked = result == CUDA_ERROR_NOT_INITIALIZED;
-    return fv_cuda_check(api, result,
-                         forked ? "start the driver, perhaps because this process is a fork of "
-                                  "one that uses it"
-                                : "start the driver",
-                         error);
+    const char *action = "start the driver";
+    if (result == CUDA_ERROR_NOT_INITIALIZED)
+        action = "start the driver, perhaps because this process is a fork of one that uses it";
+    return fv_cuda_check(api, result, action, error);
 }
 
 void fv_cuda_unload(CudaApi *api)

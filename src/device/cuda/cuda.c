@@ -70,7 +70,9 @@ static FoveaStatus cuda_describe(int index, FoveaDeviceInfo *info)
     const bool found = started && find_device(&api, index, &device, NULL) == FOVEA_OK &&
                        name_device(&api, device, info, NULL) == FOVEA_OK;
     fv_cuda_unload(&api);
-    return found ? FOVEA_OK : api.has_gpu && !started ? FOVEA_ERR_DEVICE : FOVEA_END;
+    if (!started && api.has_gpu)
+        return FOVEA_ERR_DEVICE;
+    return found ? FOVEA_OK : FOVEA_END;
 }
 
 static FoveaStatus cuda_open(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,

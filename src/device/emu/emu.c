@@ -1,10 +1,13 @@
 /* The emulator as a back end. Work runs when it is submitted, on the caller's thread, so queues
  * hold nothing and a fence is reached as soon as it is signalled. */
+#include <fenv.h>
 #include <stdatomic.h>
 #include <string.h>
 
 #include "config.h"
+#include "device/emu/denormals.h"
 #include "device/emu/machine.h"
+#include "device/emu/settings.h"
 #include "os/thread.h"
 #include "util/common.h"
 #include "util/text.h"
@@ -17,13 +20,8 @@ static const EmuKernel *const modules[] = {FV_MODULES(TABLE)};
 
 enum { MAX_IDLE_MACHINES = 16 };
 
-/* From FOVEA_EMU; docs/backends.md describes them. */
-typedef struct Settings {
-    long width, shuffle, packed, gpu, wrong_totals, wrong_probe, fail_at, largest, devices;
-} Settings;
-
 typedef struct Emu {
-    Settings settings;
+    EmuSettings settings;
     atomic_long calls;
     Mutex lock;
     Machine *idle[MAX_IDLE_MACHINES]; /* kept, since fibers are costly to make */
@@ -39,47 +37,6 @@ typedef struct EmuRecording {
     Command commands[];
 } EmuRecording;
 
-static long *find_setting(Settings *settings, const char *name, size_t length)
-{
-    const struct {
-        const char *name;
-        long *value;
-    } table[] = {
-        {"width", &settings->width},
-        {"shuffle", &settings->shuffle},
-        {"packed", &settings->packed},
-        {"gpu", &settings->gpu},
-        {"wrong-totals", &settings->wrong_totals},
-        {"wrong-probe", &settings->wrong_probe},
-        {"fail-at", &settings->fail_at},
-        {"largest", &settings->largest},
-        {"devices", &settings->devices},
-    };
-    for (int i = 0; i < COUNT(table); i++)
-        if (strlen(table[i].name) == length && memcmp(table[i].name, name, length) == 0)
-            return table[i].value;
-    return NULL;
-}
-
-static FoveaStatus read_settings(Settings *settings, FoveaError *error)
-{
-    *settings = (Settings){.width = 32, .devices = 1};
-    for (const char *text = getenv("FOVEA_EMU"); text && *text; text += *text == ',') {
-        const size_t name_length = strcspn(text, "=,"), length = strcspn(text, ",");
-        long *setting = find_setting(settings, text, name_length);
-        char *end = NULL;
-        const long value = name_length < length ? strtol(text + name_length + 1, &end, 10) : 1;
-        if (!setting || value < 0 || (end && (end != text + length || end[-1] == '=')))
-            return fv_fail(error, FOVEA_ERR_ARGUMENT, "FOVEA_EMU: cannot understand \"%.*s\"",
-                           (int)length, text);
-        *setting = value;
-        text += length;
-    }
-    if (settings->width != 16 && settings->width != 32 && settings->width != 64)
-        return fv_fail(error, FOVEA_ERR_ARGUMENT, "FOVEA_EMU: width must be 16, 32 or 64");
-    return FOVEA_OK;
-}
-
 /* Every call that can fail on a real device passes through here. */
 static FoveaStatus count_call(Driver *driver, FoveaError *error)
 {
@@ -92,8 +49,8 @@ static FoveaStatus count_call(Driver *driver, FoveaError *error)
 
 static FoveaStatus emu_describe(int index, FoveaDeviceInfo *info)
 {
-    Settings settings;
-    const bool understood = read_settings(&settings, NULL) == FOVEA_OK;
+    EmuSettings settings;
+    const bool understood = fv_emu_read_settings(&settings, index, NULL) == FOVEA_OK;
     if (index >= settings.devices)
         return FOVEA_END;
     info->gpu = understood && settings.gpu;
@@ -106,8 +63,8 @@ static FoveaStatus emu_describe(int index, FoveaDeviceInfo *info)
 static FoveaStatus emu_open(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,
                             FoveaError *error)
 {
-    Settings settings;
-    TRY(read_settings(&settings, error));
+    EmuSettings settings;
+    TRY(fv_emu_read_settings(&settings, params->index, error));
     if (emu_describe(params->index, info) != FOVEA_OK)
         return fv_fail(error, FOVEA_ERR_DEVICE, "emu: there is no device %d", params->index);
     Emu *emu = calloc(1, sizeof(*emu));
@@ -197,7 +154,13 @@ static FoveaStatus launch(Emu *emu, const Dispatch *dispatch, FoveaError *error)
     if (!machine)
         return fv_no_memory(error);
 
+    fenv_t callers;
+    fegetenv(&callers);
+    flush_denormals(emu->settings.flush_denormals);
+    if (emu->settings.wrong_rounding)
+        fesetround(FE_TOWARDZERO);
     const FoveaStatus status = fv_machine_run(machine, dispatch, error);
+    fesetenv(&callers);
 
     mutex_lock(&emu->lock);
     if (emu->idle_count < MAX_IDLE_MACHINES)
@@ -249,7 +212,8 @@ static FoveaStatus emu_create_fence(Driver *driver, Fence **fence, FoveaError *e
 
 static void emu_destroy_fence(Driver *driver, Fence *fence)
 {
-    emu_free(driver, FOVEA_MEMORY_HOST, fence);
+    (void)driver;
+    free(fence);
 }
 
 static FoveaStatus emu_signal(Driver *driver, Queue *queue, Fence *fence, FoveaError *error)
@@ -289,7 +253,8 @@ static FoveaStatus emu_replay(Driver *driver, Queue *queue, Recording *handle, F
 
 static void emu_destroy_recording(Driver *driver, Recording *recording)
 {
-    emu_free(driver, FOVEA_MEMORY_HOST, recording);
+    (void)driver;
+    free(recording);
 }
 
 const Backend fv_backend_emu = {

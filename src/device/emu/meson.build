@@ -1,5 +1,5 @@
 backends += 'emu'
-sources += files('emu.c', 'fiber.c', 'machine.c')
+sources += files('emu.c', 'fiber.c', 'machine.c', 'settings.c')
 foreach module, header : kernel_modules
   sources += configure_file(
     input: 'module.c.in',

@@ -1,3 +1,4 @@
+/* Loads AMD's HIP runtime, and asks it about its devices. */
 #include "device/hip/api.h"
 
 #include <string.h>
@@ -12,15 +13,36 @@ static const Import rocm6_properties = {"hipGetDevicePropertiesR0600",
                                         offsetof(HipApi, get_properties)};
 static const Import rocm5_properties = {"hipGetDeviceProperties", offsetof(HipApi, get_properties)};
 
-/* Never the bare libamdhip64.so, which may be a version with other declarations. */
-static void *open_runtime(void)
+#ifdef _WIN32
+#define RUNTIME_NAMES "amdhip64_7.dll, amdhip64_6.dll or amdhip64.dll"
+static const char *const runtimes[] = {"amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"};
+static const char *const folders[] = {""};
+#else
+#define RUNTIME_NAMES "libamdhip64.so.7, .6 or .5"
+static const char *const runtimes[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"};
+static const char *const folders[] = {"", "/opt/rocm/lib/"};
+#endif
+
+/* A second runtime in one process would not know the first's memory and events. */
+static void *find_loaded_runtime(void)
 {
-    static const char *const folders[] = {"", "/opt/rocm/lib/"};
-    for (int i = 0; i < COUNT(folders); i++) {
-        for (int version = 7; version >= 5; version--) {
-            char name[64];
-            fv_format(name, sizeof(name), "%slibamdhip64.so.%d", folders[i], version);
-            void *library = fv_library_open(name);
+    for (int i = 0; i < COUNT(runtimes); i++) {
+        void *library = fv_library_open_loaded(runtimes[i]);
+        if (library)
+            return library;
+    }
+    /* A Python package may bring its own copy under this name. It is never loaded from here, since
+     * the system's may be a version with other declarations. */
+    return fv_library_open_loaded("libamdhip64.so");
+}
+
+static void *load_newest_runtime(void)
+{
+    for (int folder = 0; folder < COUNT(folders); folder++) {
+        for (int i = 0; i < COUNT(runtimes); i++) {
+            char path[64];
+            fv_format(path, sizeof(path), "%s%s", folders[folder], runtimes[i]);
+            void *library = fv_library_open(path);
             if (library)
                 return library;
         }
@@ -30,10 +52,13 @@ static void *open_runtime(void)
 
 FoveaStatus fv_hip_load(HipApi *api, FoveaError *error)
 {
-    api->library = open_runtime();
+    api->library = find_loaded_runtime();
+    if (!api->library)
+        api->library = load_newest_runtime();
     if (!api->library)
         return fv_fail(error, FOVEA_ERR_DEVICE,
-                       "hip: no AMD runtime (cannot load libamdhip64.so.7, .6 or .5)");
+                       "hip: no AMD runtime (cannot load " RUNTIME_NAMES
+                       "); install it, or use the opencl back end");
     const char *missing = fv_import(api->library, functions, COUNT(functions), api);
     api->rocm5 = fv_import(api->library, &rocm6_properties, 1, api) != NULL;
     if (!missing && api->rocm5)

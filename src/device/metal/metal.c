@@ -11,8 +11,8 @@ FV_MODULES(DECLARE)
 #define SHADER(name) fv_metal_module_##name,
 static const unsigned char *const shaders[] = {FV_MODULES(SHADER)};
 
-/* Returns the device, for release, or NULL. Only Apple's own GPUs count as such: the others lack
- * the unified memory that this back end relies on for speed. */
+/* Returns the device, which the caller releases, or NULL. Only Apple's own GPUs get `gpu` set, so
+ * "auto" leaves the others alone: they lack the unified memory that makes this back end fast. */
 static Id find_device(const MetalApi *api, int index, FoveaDeviceInfo *info)
 {
     Id pool = fv_metal_new(api, api->pool_class);
@@ -53,8 +53,6 @@ static FoveaStatus metal_open(Driver **driver, const DeviceParams *params, Fovea
     metal->device = find_device(api, params->index, info);
     if (!metal->device)
         return fv_fail(error, FOVEA_ERR_DEVICE, "metal: there is no device %d", params->index);
-    if (!info->gpu)
-        return fv_fail(error, FOVEA_ERR_DEVICE, "metal: %s is not Apple silicon", info->name);
     Id pool = fv_metal_new(api, api->pool_class);
     metal->queue = SEND(api, metal->device, new_queue);
     SEND(api, pool, drain);
@@ -237,5 +235,4 @@ const Backend fv_backend_metal = {
     .destroy_fence = fv_metal_destroy_fence,
     .signal = fv_metal_signal,
     .wait = fv_metal_wait,
-    .flushes_denormals = true,
 };

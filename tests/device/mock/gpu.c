@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "config.h"
+#include "device/emu/denormals.h"
 #include "device/emu/machine.h"
 
 #define DECLARE(name) extern const EmuKernel fv_emu_module_##name[];
@@ -152,21 +153,6 @@ void mock_copy(Stream *stream, Rows to, Rows from, size_t size, size_t height)
 void mock_await(Stream *stream, Stream *other, uint64_t steps)
 {
     *add_step(stream, 0) = (Step){.other = other, .steps = steps};
-}
-
-/* Makes the processor take denormal operands and results for zero, or stop doing so. */
-static void flush_denormals(bool flush)
-{
-#if ARCH_X86_64
-    const unsigned bits = 0x8040;
-    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~bits) | (flush ? bits : 0));
-#elif ARCH_AARCH64
-    uint64_t control, bit = 1u << 24;
-    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-    __asm__ volatile("msr fpcr, %0" : : "r"((control & ~bit) | (flush ? bit : 0)));
-#else
-    (void)flush;
-#endif
 }
 
 static void run_kernel(const Step *step)
