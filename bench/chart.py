@@ -35,7 +35,7 @@ def draw(bars: dict[str, tuple[float, float]]) -> str:
         '<text x="16" y="26" font-size="16" font-weight="bold">Speed against libvmaf 3.2, '
         "on the same CPU and threads</text>",
         '<text x="16" y="46" fill="#616e7c" font-size="12">Dark: the slowest row. '
-        "Light: the fastest. Raw video, on an Intel Emerald Rapids and an AMD Zen 5.</text>",
+        "Light: the fastest. Raw video, on an Intel Emerald Rapids and (release 6091235) an AMD Zen 5.</text>",
     ]
     for row, (label, (low, high)) in enumerate({"libvmaf": (1.0, 1.0), **bars}.items()):
         y = TOP + PITCH * row
