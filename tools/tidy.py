@@ -11,6 +11,8 @@ from pathlib import Path
 # The analyser's budget for each function. Its default, 225,000, takes more time than CI has.
 NODES = 225_000 if "FOVEA_TEST_FULL" in os.environ else 50_000
 BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", f"max-nodes={NODES}"]
+# Asserts tell the analyser of the contracts between functions.
+ASSERTS = ["-UNDEBUG"]
 
 
 def tracked() -> set[Path]:
@@ -30,7 +32,7 @@ def compiled(builds: list[str]) -> dict[Path, str]:
 
 def is_clean(source: Path, build: str, flags: list[str]) -> bool:
     command = ["clang-tidy-19", "--quiet", "-p", build, "--extra-arg=-Wno-error", str(source)]
-    command += [f"--extra-arg={flag}" for flag in BUDGET + flags]
+    command += [f"--extra-arg={flag}" for flag in BUDGET + ASSERTS + flags]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         print(result.stdout or result.stderr, flush=True)

@@ -1,3 +1,4 @@
+/* Sizes the ring, and does the work of each step but loading, which is in load.c. */
 #include "engine/ring.h"
 
 #include <assert.h>
@@ -13,6 +14,7 @@ enum { DEVICE_DEPTH = 12, LEAST_DEPTH = 3 };
 /* Beyond this many bytes in flight, on the host or the device, threads wait instead. */
 #define PICTURE_BUDGET (INT64_C(4) << 30)
 
+/* What one frame in flight needs on the host or on the device, whichever is more. */
 static int64_t bytes_in_frame(const Ring *ring)
 {
     const FoveaFormat *format = &ring->ctx->format;
@@ -27,7 +29,8 @@ static int64_t bytes_in_frame(const Ring *ring)
     return bytes;
 }
 
-/* Siblings run side by side, so each needs only its share of the frames that keep all busy. */
+/* How many frames may be in flight: enough to keep the threads or the device busy. Siblings run
+ * side by side, so each needs only its share of that number. */
 static int choose_depth(const Ring *ring)
 {
     const FoveaContext *ctx = ring->ctx;
@@ -40,7 +43,8 @@ static int choose_depth(const Ring *ring)
         depth = imax(depth, imax(ceil_div(DEVICE_DEPTH, siblings), 2));
 
     const int64_t bytes = bytes_in_frame(ring);
-    const int64_t affordable = bytes ? PICTURE_BUDGET / siblings / bytes : depth;
+    assert(bytes > 0);
+    const int64_t affordable = PICTURE_BUDGET / siblings / bytes;
     if (depth > affordable)
         depth = imin(depth, imax(LEAST_DEPTH, (int)affordable));
     return depth;
@@ -93,6 +97,8 @@ static FoveaStatus add_cpu_meter(Ring *ring, Meter *meter)
     return meter->memo_kind ? FOVEA_OK : fv_no_memory(&ring->ctx->error);
 }
 
+/* Contexts may be measured together if they have the same list of batched meters. Each description
+ * includes the kind of the one before, so the last kind stands for the whole list. */
 static FoveaStatus subscribe_to_batches(Ring *ring)
 {
     FoveaContext *ctx = ring->ctx;
