@@ -1,8 +1,9 @@
 /* Blocks for pictures. FFmpeg allocates two pictures per frame, and a block that comes fresh from
  * the system costs a page fault for every 4 kB, so blocks are kept and used again.
  *
- * A pool's limit counts only the blocks that the caller holds. Those in flight are bounded by the
- * engine, so no pool is too small to keep the threads or a GPU busy, let alone to make progress. */
+ * A pool's limit counts only the blocks that the caller holds, which are called loans. The engine
+ * bounds the blocks that it holds by itself, so even a pool of two keeps the threads or a GPU busy.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,8 +45,11 @@ const FoveaFormat *fv_vmaf_pool_format(const BlockPool *pool)
 /* Unlocks, and frees whatever nobody can ask for any more. */
 static void unlock_and_tidy(BlockPool *pool)
 {
-    for (VmafRef *block; !pool->users && (block = pool->idle); free(block))
+    while (!pool->users && pool->idle) {
+        VmafRef *block = pool->idle;
         pool->idle = block->next;
+        free(block);
+    }
     const bool unused = !pool->users && !pool->loans && !pool->blocks_out;
     mutex_unlock(&pool->mutex);
     if (unused && pool != &common) {
@@ -94,7 +98,9 @@ VmafRef *fv_vmaf_pool_take(BlockPool *pool, size_t size, uint8_t **samples)
         condition_wait(&pool->has_room, &pool->mutex);
     VmafRef *block = find_idle(pool, size);
     const bool reused = block != NULL;
-    if (reused || (block = calloc(1, sizeof(*block) + ALIGNMENT + size))) {
+    if (!reused)
+        block = calloc(1, sizeof(*block) + ALIGNMENT + size);
+    if (block) {
         pool->loans++;
         pool->blocks_out++;
     }
@@ -103,7 +109,8 @@ VmafRef *fv_vmaf_pool_take(BlockPool *pool, size_t size, uint8_t **samples)
         return NULL;
 
     *block = (VmafRef){.pool = pool, .size = size};
-    *samples = (uint8_t *)(block + 1) + -(uintptr_t)(block + 1) % ALIGNMENT;
+    uint8_t *after_header = (uint8_t *)(block + 1);
+    *samples = after_header + (ALIGNMENT - (uintptr_t)after_header % ALIGNMENT) % ALIGNMENT;
     if (reused && pool == &common)
         memset(*samples, 0, size);
     return block;

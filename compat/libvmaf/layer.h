@@ -31,7 +31,8 @@ struct VmafContext {
     Gpu *gpu;        /* or NULL */
 };
 
-/* Each part of a collection is the whole file, so that each can be overloaded by itself. */
+/* Loading a collection gives a VmafModel and a VmafModelCollection. Each holds its own copy of the
+ * whole file, because libvmaf lets a caller change the options of either alone. */
 struct VmafModel {
     FoveaModel *model;
 };
@@ -51,13 +52,15 @@ struct VmafRef {
     VmafRef *next; /* among the pool's idle blocks */
     size_t size;
 
-    VmafContext *lender;
+    VmafContext *lender; /* NULL for a pool's block; else `lent` is a picture of its engine */
     FoveaPicture lent;
 };
 
 static inline int error_code(FoveaStatus status)
 {
-    return status == FOVEA_OK ? 0 : status == FOVEA_ERR_MEMORY ? -ENOMEM : -EINVAL;
+    if (status == FOVEA_OK)
+        return 0;
+    return status == FOVEA_ERR_MEMORY ? -ENOMEM : -EINVAL;
 }
 
 /* log.c. Calls without a context log at the level of the latest vmaf_init(). */
@@ -83,9 +86,10 @@ bool fv_vmaf_format(FoveaFormat *format, enum VmafPixelFormat pix_fmt, unsigned 
                     unsigned h);
 /* A picture of this format, without samples. */
 VmafPicture fv_vmaf_outline(const FoveaFormat *format);
-/* The same samples as the engine takes them; false unless this library made the picture. */
+/* Describes a picture for the engine, without copying it. False unless this library made it. */
 bool fv_vmaf_view(const VmafPicture *pic, FoveaPicture *view);
-/* Ends the caller's hold on a picture whose view has been sent. `ref` is a copy, made earlier. */
+/* Ends the caller's hold on a picture that has been sent. `ref` is a copy from before the sending,
+ * since the engine may have released the original by now. */
 void fv_vmaf_hand_over(VmafPicture *pic, const VmafRef *ref);
 
 /* block_pool.c: blocks of host memory that are used again. */
@@ -99,7 +103,8 @@ void fv_vmaf_pool_leave(BlockPool *pool);
 /* A block of `size` bytes, zeroed unless a context's pool has lent it before. NULL if memory runs
  * out. */
 VmafRef *fv_vmaf_pool_take(BlockPool *pool, size_t size, uint8_t **samples);
-/* Each block that is taken needs both of these, in either order. */
+/* Each block that is taken needs both of these, in either order: the first when the caller gives
+ * it up, and the second when its samples are no longer read. */
 void fv_vmaf_pool_end_loan(BlockPool *pool);
 void fv_vmaf_pool_put_back(void *block);
 

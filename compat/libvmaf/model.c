@@ -68,8 +68,8 @@ void fv_vmaf_spell_booleans(VmafFeatureDictionary *dict, const char *metric)
     }
 }
 
-/* Callers try a source as a single model and then as a collection, so the wrong kind is no cause
- * for a message. */
+/* A file of the other kind fails without a message, because callers first try a name as a single
+ * model and then as a collection. */
 static int open_model(FoveaModel **model, const VmafModelConfig *cfg, const char *version,
                       const char *path, bool collection)
 {

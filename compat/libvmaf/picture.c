@@ -32,8 +32,8 @@ VmafPicture fv_vmaf_outline(const FoveaFormat *format)
     return pic;
 }
 
-/* The caller is told of chroma that rounds down, but there is room for the engine's, which rounds
- * up. No metric scores the difference. */
+/* For an odd size, libvmaf rounds the size of chroma down and the engine rounds it up. The caller
+ * sees the former, and the block has room for the latter. No metric reads the extra samples. */
 static int take_picture(BlockPool *pool, const FoveaFormat *format, VmafPicture *pic)
 {
     VmafPicture made = fv_vmaf_outline(format);

@@ -91,7 +91,7 @@ static Prediction of_collection(VmafContext *vmaf, const VmafModelCollection *co
     return (Prediction){vmaf, collection->model, 1, fovea_model_outputs(collection->model) - 1};
 }
 
-/* Callers poll for scores, so one that is not there yet is no cause for a message. */
+/* FOVEA_AGAIN, without a message, if the features are not there yet: callers poll for scores. */
 static FoveaStatus predict_frame(Prediction *p, int64_t frame)
 {
     FoveaContext *engine = p->vmaf->engine;

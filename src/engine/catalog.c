@@ -1,3 +1,4 @@
+/* Lists the metrics, their options and outputs, and the devices, for the public API. */
 #include "fovea/catalog.h"
 
 #include "device/device.h"

@@ -168,10 +168,10 @@ FoveaStatus fv_configure(FoveaContext *ctx, const FoveaPicture pair[2])
     /* After a refusal, the caller may try other pictures. */
     if (status == FOVEA_ERR_ARGUMENT || status == FOVEA_ERR_UNSUPPORTED)
         return status;
-    TRY(fv_settle(ctx, status));
+    TRY(fv_keep_failure(ctx, status));
     ctx->phase = PHASE_RUNNING;
     fv_note_conditions(ctx);
-    return fv_settle(ctx, start_pipeline(ctx));
+    return fv_keep_failure(ctx, start_pipeline(ctx));
 }
 
 FoveaStatus fovea_configure_like(FoveaContext *ctx, const FoveaPicture *reference,

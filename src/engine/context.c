@@ -98,7 +98,7 @@ const char *fovea_error(const FoveaContext *ctx)
     return ctx->error.message;
 }
 
-FoveaStatus fv_settle(FoveaContext *ctx, FoveaStatus status)
+FoveaStatus fv_keep_failure(FoveaContext *ctx, FoveaStatus status)
 {
     if (status < 0) {
         ctx->phase = PHASE_FAILED;
@@ -215,11 +215,11 @@ static FoveaStatus send(FoveaContext *ctx, int64_t number, const FoveaPicture *r
         return FOVEA_OK;
     }
     if (fv_number_next_frame(&ctx->numbering, number) < 0)
-        return fv_settle(ctx, fv_no_memory(&ctx->error));
+        return fv_keep_failure(ctx, fv_no_memory(&ctx->error));
     const FoveaStatus status = fv_pipeline_send(ctx->pipeline, pictures, wait);
     if (status == FOVEA_OK)
         fv_numbering_advance(&ctx->numbering);
-    return fv_settle(ctx, status);
+    return fv_keep_failure(ctx, status);
 }
 
 FoveaStatus fovea_send_at(FoveaContext *ctx, int64_t frame, const FoveaPicture *reference,
@@ -252,7 +252,7 @@ FoveaStatus fovea_wait(FoveaContext *ctx)
     int64_t frames;
     if (ctx->phase != PHASE_RUNNING)
         return ctx->failure;
-    return fv_settle(ctx, fv_pipeline_drain(ctx->pipeline, &frames));
+    return fv_keep_failure(ctx, fv_pipeline_drain(ctx->pipeline, &frames));
 }
 
 FoveaStatus fovea_flush(FoveaContext *ctx)
@@ -261,8 +261,8 @@ FoveaStatus fovea_flush(FoveaContext *ctx)
     if (ctx->phase == PHASE_RUNNING) {
         int64_t frames;
         fv_pipeline_end(ctx->pipeline);
-        TRY(fv_settle(ctx, fv_pipeline_drain(ctx->pipeline, &frames)));
-        TRY(fv_settle(ctx, fv_publish_rest(ctx, frames, &ctx->error)));
+        TRY(fv_keep_failure(ctx, fv_pipeline_drain(ctx->pipeline, &frames)));
+        TRY(fv_keep_failure(ctx, fv_publish_rest(ctx, frames, &ctx->error)));
         fv_pipeline_release_held(ctx->pipeline);
     }
     ctx->phase = PHASE_FLUSHED;
@@ -279,7 +279,7 @@ FoveaStatus fovea_receive(FoveaContext *ctx, int64_t *frame)
         }
     }
     if (ctx->phase == PHASE_RUNNING)
-        TRY(fv_settle(ctx, fv_pipeline_status(ctx->pipeline)));
+        TRY(fv_keep_failure(ctx, fv_pipeline_status(ctx->pipeline)));
     TRY(ctx->failure);
     return ctx->phase == PHASE_FLUSHED ? FOVEA_END : FOVEA_AGAIN;
 }

@@ -1,8 +1,9 @@
 /* The context's insides.
  *
- * Requests become instances; configuring groups those into meters and places each on the CPU or
- * the device; the pipeline takes every frame through the meters; publishing stores what they emit
- * and predicts the models. */
+ * Each metric that is asked for, with its options, becomes an instance (request.c). Instances that
+ * can share one measurement are grouped into a meter (configure.c), which is placed on the CPU or
+ * on the device (placement.c). The pipeline takes every frame through the meters, and publish.c
+ * stores their scores and predicts the models. */
 #ifndef FV_ENGINE_CONTEXT_H
 #define FV_ENGINE_CONTEXT_H
 
@@ -47,7 +48,7 @@ typedef struct Predictor {
     double *outputs;
 } Predictor;
 
-/* A pass, as placed in a context. */
+/* One measurement that is made of every frame: a metric's pass, and where it runs. */
 typedef struct Meter {
     const Metric *metric;
     Pass pass;
@@ -131,8 +132,8 @@ static inline BufferPool *fv_host_pool(const FoveaContext *ctx)
     return ctx->device ? &ctx->device->pools[FOVEA_MEMORY_HOST] : &ctx->engine->pool;
 }
 
-/* context.c: records that the context has failed for good, if `status` is a failure. */
-FoveaStatus fv_settle(FoveaContext *ctx, FoveaStatus status);
+/* context.c: if `status` is a failure, the context stays failed from now on. Returns `status`. */
+FoveaStatus fv_keep_failure(FoveaContext *ctx, FoveaStatus status);
 
 /* configure.c: as fovea_configure_like(), for pictures that have been checked. */
 FoveaStatus fv_configure(FoveaContext *ctx, const FoveaPicture pair[2]);

@@ -22,7 +22,7 @@ typedef struct SharedDevice {
 
     /* Under the engine's lock. */
     int users;
-    char **proven; /* the passes that it has been seen to measure rightly */
+    char **proven; /* descriptions of the passes whose self-test it has passed */
     size_t proven_count;
 } SharedDevice;
 

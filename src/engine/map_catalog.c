@@ -54,7 +54,8 @@ static bool end_alike(const char *a, const char *b)
     return a_end && b_end && strcmp(a_end, b_end) == 0;
 }
 
-/* The higher, the better a map explains a metric's score. The last word of a name is its plane. */
+/* How well a map explains a score: best if it is of the same metric, then of the same plane, which
+ * is the last word of an output's name. */
 static int fitness(const MapSource *map, const FoveaColumnInfo *score)
 {
     const bool same_metric = fv_metric_find(score->metric) == map->metric;

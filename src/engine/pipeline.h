@@ -1,4 +1,4 @@
-/* A context's source of tasks for the scheduler: it tracks how far each frame in the ring has come.
+/* Tracks how far each of a context's frames has come, and tells the scheduler which step is next.
  */
 #ifndef FV_ENGINE_PIPELINE_H
 #define FV_ENGINE_PIPELINE_H
@@ -9,7 +9,7 @@
 FoveaStatus fv_pipeline_create(FoveaContext *ctx);
 void fv_pipeline_destroy(FoveaContext *ctx);
 
-/* Takes the pictures if it returns FOVEA_OK. Their own failures show in a later call. */
+/* Takes the pictures if it returns FOVEA_OK. A failure to score them shows in a later call. */
 FoveaStatus fv_pipeline_send(Pipeline *pipeline, const FoveaPicture pictures[FRAME_PICTURES],
                              bool wait);
 /* Says that no more pictures will be sent. */
@@ -23,11 +23,11 @@ FoveaStatus fv_pipeline_status(Pipeline *pipeline);
 
 /* For batches. */
 Ring *fv_pipeline_ring(Pipeline *pipeline);
-/* The number of the next frame. For the thread that sends. */
+/* The position of the next frame. For the thread that sends. */
 int64_t fv_pipeline_sent(const Pipeline *pipeline);
-/* The next frame that is sent will be loaded, but go no further... */
+/* The next frame that is sent is loaded, and then waits for fv_pipeline_let_go(). */
 void fv_pipeline_hold_next(Pipeline *pipeline);
-/* ...until this call, which needs the scheduler's lock. */
+/* Lets a held frame go on. The caller has the scheduler's lock. */
 void fv_pipeline_let_go(Pipeline *pipeline, int64_t frame);
 
 #endif

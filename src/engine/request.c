@@ -64,8 +64,9 @@ static void name_outputs(Instance *request)
                         sizeof(request->given_options));
 }
 
-/* Returns the index of the instance that serves a request, taking its options if it is a new one.
- * Of two that clash, the first keeps the names; a model still gets the values that it asked for. */
+/* Returns the index of the instance that serves a request. A new one takes over the options. If two
+ * requests differ but would have the same output names, the first gets the columns; a model that
+ * made the second is fed from the hidden table. */
 static int adopt(FoveaContext *ctx, Instance *request, bool for_model)
 {
     const Metric *metric = request->metric;
@@ -98,7 +99,7 @@ static int adopt(FoveaContext *ctx, Instance *request, bool for_model)
     return ctx->instance_count++;
 }
 
-/* Ends a request whose options were set with the result `status`. Returns as adopt() does. */
+/* Checks and adopts a request, unless setting its options failed with `status`, and frees it. */
 static int submit(FoveaContext *ctx, Instance *request, FoveaStatus status, bool for_model)
 {
     const Metric *metric = request->metric;

@@ -1,3 +1,4 @@
+/* The version, error messages, and helpers for arrays and public structs. */
 #include "util/common.h"
 
 #include <stdarg.h>
