@@ -7,6 +7,7 @@
 #ifdef __GLIBC__
 #include <link.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 #endif
 
 _Static_assert(PATH_SIZE >= PATH_MAX, "realpath() writes up to PATH_MAX bytes");
@@ -46,7 +47,7 @@ bool fv_process_has_symbol(const char *name)
  * relative to a folder that the program has left. */
 static const char *program_path(void)
 {
-    if (fv_path_exists("/proc/self/exe"))
+    if (access("/proc/self/exe", F_OK) == 0)
         return "/proc/self/exe";
     return (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
 }
