@@ -69,8 +69,9 @@ static void start_verdict(const Gate *gate, const char *score, FoveaVerdict *ver
               label_of(score, gate->pooling).text, gate->limit);
 }
 
-/* Ends the verdict on a value that is `within` its limit or not, and whose reason names it. */
-static void demand_coverage(bool within, double min_coverage, const FoveaRun *run,
+/* Completes a gate's verdict, whose reason so far states the value. Even a value that is `within`
+ * its limit fails if the run is incomplete or covers too few frames. */
+static void finish_verdict(bool within, double min_coverage, const FoveaRun *run,
                             FoveaVerdict *verdict)
 {
     const FoveaCoverage *coverage = fv_run_coverage(run);
@@ -101,8 +102,12 @@ static void judge_score(const Gate *gate, double min_coverage, const FoveaRun *r
     verdict->value = value;
     const bool within =
         gate->check == FOVEA_CHECK_OVER ? value <= gate->limit : value >= gate->limit;
-    explain(verdict, "%s is %.9g, ", label_of(score, gate->pooling).text, value);
-    demand_coverage(within, min_coverage, run, verdict);
+    double unused;
+    if (fovea_scores_find(run->scores, score) >= 0 || fv_find_aggregate(run->scores, score, &unused))
+        explain(verdict, "%s is %.9g, ", label_of(score, gate->pooling).text, value);
+    else
+        explain(verdict, "%.150s was not computed, ", score);
+    finish_verdict(within, min_coverage, run, verdict);
 }
 
 /* For a score that ranks nothing, a change in either direction counts. */
@@ -130,10 +135,11 @@ static void judge_drop(const Gate *gate, const FoveaReportParams *set, int encod
     } else if (isnan(change.before)) {
         explain(verdict, "--fail-drop fails, since the baseline has no value for %s", score);
     } else {
-        verdict->value = drop_of(&change, fv_set_direction(set, score));
+        const int direction = fv_pooled_direction(fv_set_direction(set, score), gate->pooling);
+        verdict->value = drop_of(&change, direction);
         explain(verdict, "%s went from %.9g to %.9g, ", label_of(score, gate->pooling).text,
                 change.before, change.after);
-        demand_coverage(verdict->value <= gate->limit, set->criteria->min_coverage,
+        finish_verdict(verdict->value <= gate->limit, set->criteria->min_coverage,
                         set->runs[encode], verdict);
     }
 }
@@ -154,18 +160,29 @@ static void judge_coverage(double min_percent, const FoveaRun *run, FoveaVerdict
     explain(verdict, ", which fails --min-coverage %.9g", min_percent);
 }
 
-static void judge_warnings(const char *allowed, const FoveaRun *run, FoveaVerdict *verdict)
+/* Counts a warning that is not allowed, and adds its code to `codes` if that lacks it. */
+static void count_warning(const char *code, const char *allowed, char *codes, size_t size,
+                          FoveaVerdict *verdict)
 {
+    if (fv_has_word(allowed, code))
+        return;
+    verdict->value++;
+    if (!fv_has_word(codes, code))
+        fv_append(codes, size, "%s%s", *codes ? " " : "", code);
+}
+
+static void judge_warnings(const FoveaReportParams *set, int encode, FoveaVerdict *verdict)
+{
+    const FoveaRun *run = set->runs[encode], *old = fovea_find_baseline(set, encode);
+    const char *allowed = set->criteria->allowed;
     *verdict = (FoveaVerdict){sizeof(*verdict), FOVEA_CHECK_WARNINGS, .name = "--strict"};
     char codes[400] = "";
     FoveaWarning warning;
-    for (int i = 0; fv_run_warning(run, i, &warning); i++) {
-        if (fv_has_word(allowed, warning.code))
-            continue;
-        verdict->value++;
-        if (!fv_has_word(codes, warning.code))
-            fv_append(codes, sizeof(codes), "%s%s", *codes ? " " : "", warning.code);
-    }
+    for (int i = 0; fv_run_warning(run, i, &warning); i++)
+        count_warning(warning.code, allowed, codes, sizeof(codes), verdict);
+    /* The command warns of an unlike baseline, but that warning belongs to no run. */
+    if (old && fovea_check_alike(old, run, NULL) < 0)
+        count_warning("mixed-logs", allowed, codes, sizeof(codes), verdict);
     verdict->passed = verdict->value == 0;
     for (char *space; (space = strchr(codes, ' '));)
         *space = ',';
@@ -188,7 +205,7 @@ static bool apply_criteria(const FoveaReportParams *set, int encode, int index,
     else if (index < with_coverage)
         judge_coverage(criteria->min_coverage, run, verdict);
     else if (index == with_coverage && criteria->strict)
-        judge_warnings(criteria->allowed, run, verdict);
+        judge_warnings(set, encode, verdict);
     else
         return false;
     return true;
@@ -217,7 +234,8 @@ FoveaStatus fovea_judge(const FoveaCriteria *criteria, const FoveaRun *run, int 
     return criteria ? fovea_judge_encode(&set, 0, index, verdict) : FOVEA_ERR_ARGUMENT;
 }
 
-/* How many BD-rates each gate judges. With none, it has one verdict, which says so. */
+/* How many verdicts each gate on BD-rates gives. Where there is no BD-rate to judge, it still gives
+ * one, which fails and says why. */
 static int count_bd_rates(const FoveaReportParams *set)
 {
     int all = 0, named = 0;
@@ -262,7 +280,8 @@ FoveaStatus fovea_judge_ladders(const FoveaReportParams *set, int index, FoveaVe
     if (!fv_set_is_valid(set) || index < 0 || !verdict)
         return FOVEA_ERR_ARGUMENT;
     const int each = count_bd_rates(set);
-    const Gate *gate = each ? fv_gate(set->criteria, LADDER_GATES, index / each) : NULL;
+    assert(each > 0); /* a valid set has a run, and so a ladder */
+    const Gate *gate = fv_gate(set->criteria, LADDER_GATES, index / each);
     if (!gate)
         return FOVEA_END;
     FoveaVerdict found;

@@ -46,7 +46,7 @@ static FoveaLadder measure(const FoveaReportParams *set, const RunList *list, co
         return (FoveaLadder){0};
     FoveaRung *rungs = calloc((size_t)list->count + 1, sizeof(*rungs));
     const FoveaRun *whole = fullest(list);
-    const int direction = fv_set_direction(set, score);
+    const int direction = fv_pooled_direction(fv_set_direction(set, score), pooling);
     const bool ranked = direction && all_framed_like(whole, list, NULL);
     for (int i = 0; rungs && i < list->count; i++) {
         const FoveaRun *run = list->runs[i];
@@ -221,10 +221,11 @@ FoveaStatus fovea_bitrate_at(const FoveaReportParams *set, int ladder, int index
     free((void *)rungs.rungs);
     if (!curve.knots)
         return FOVEA_ERR_MEMORY;
+    const int direction = fv_pooled_direction(fv_set_direction(set, found.score), found.pooling);
     if (*unlike.message)
         fv_format(found.note, sizeof(found.note), "%s", unlike.message);
     else
-        find_crossing(&curve, fv_set_direction(set, found.score), &found);
+        find_crossing(&curve, direction, &found);
     free(curve.knots);
     return fv_copy_struct(crossing, &found, sizeof(size_t)) ? FOVEA_OK : FOVEA_ERR_ARGUMENT;
 }

@@ -179,6 +179,15 @@ FoveaStatus fv_pool_all(const FoveaScores *scores, const char *name, FoveaPoolin
     return fovea_scores_pool(scores, column, method, 0, fovea_scores_frames(scores) - 1, value);
 }
 
+bool fv_find_aggregate(const FoveaScores *scores, const char *name, double *value)
+{
+    const char *aggregate;
+    for (int i = 0; (aggregate = fovea_scores_aggregate(scores, i, value)); i++)
+        if (strcmp(aggregate, name) == 0)
+            return true;
+    return false;
+}
+
 FoveaStatus fv_score_value(const FoveaScores *scores, const char *name, FoveaPooling method,
                            double *value)
 {
@@ -186,12 +195,8 @@ FoveaStatus fv_score_value(const FoveaScores *scores, const char *name, FoveaPoo
     FoveaStatus status = fv_pool_all(scores, name, FOVEA_POOL_MEAN, value);
     if (status == FOVEA_OK && !isnan(*value) && method != FOVEA_POOL_MEAN)
         status = fv_pool_all(scores, name, method, value);
-    const char *aggregate;
-    for (int i = 0;
-         status == FOVEA_ERR_NOT_FOUND && (aggregate = fovea_scores_aggregate(scores, i, value));
-         i++)
-        if (strcmp(aggregate, name) == 0)
-            status = FOVEA_OK;
+    if (status == FOVEA_ERR_NOT_FOUND && fv_find_aggregate(scores, name, value))
+        return FOVEA_OK;
     if (status != FOVEA_OK)
         *value = NAN;
     return status == FOVEA_ERR_MEMORY ? status : FOVEA_OK;

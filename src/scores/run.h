@@ -43,11 +43,19 @@ double fv_run_bits_per_pixel(const FoveaRun *run);
 /* Pools a score over the whole table. FOVEA_ERR_NOT_FOUND if there is no such column. */
 FoveaStatus fv_pool_all(const FoveaScores *scores, const char *name, FoveaPooling method,
                         double *value);
+/* Stores the value of the aggregate `name`; false if the table has none of that name. */
+bool fv_find_aggregate(const FoveaScores *scores, const char *name, double *value);
 /* The value that is judged: a pooled score or an aggregate. It is NAN if there is neither, or if
  * any frame's is NAN or missing. Only a lack of memory is a failure. */
 FoveaStatus fv_score_value(const FoveaScores *scores, const char *name, FoveaPooling method,
                            double *value);
-/* That of the table's column, or else what fovea_score_direction() says of the name. */
+/* A score's direction: that of the table's column, or else what fovea_score_direction() says. */
 int fv_direction(const FoveaScores *scores, const char *name);
+
+/* The direction of a pooled value. A smaller spread is better, whichever way the score itself goes. */
+static inline int fv_pooled_direction(int direction, FoveaPooling pooling)
+{
+    return direction && pooling == FOVEA_POOL_STDDEV ? -1 : direction;
+}
 
 #endif

@@ -8,21 +8,23 @@
 
 static const double best_model_score = 100;
 
+/* `scores` are those of the source against itself. Of two limits on one value, the stricter stays. */
 static void add_target(FoveaSearch *search, const FoveaScores *scores, const char *score,
                        FoveaPooling pooling, double limit)
 {
-    Target target = {.pooling = pooling, .limit = limit, .direction = fv_direction(scores, score)};
+    Target target = {.pooling = pooling, .limit = limit};
+    target.direction = fv_pooled_direction(fv_direction(scores, score), pooling);
     fv_format(target.score, sizeof(target.score), "%s", score);
     const int column = fovea_scores_find(scores, score);
     fv_format(target.name, sizeof(target.name), "%s", target.score);
     if (column >= 0) /* an aggregate is not pooled */
         fv_append(target.name, sizeof(target.name), ".%s", fovea_pooling_name(pooling));
     fv_score_value(scores, score, pooling, &target.perfect);
+    /* A model gives an identical first frame less than its best, because that has no motion. */
     FoveaColumnInfo info = FOVEA_COLUMN_INFO_INIT;
-    if (pooling == FOVEA_POOL_STDDEV)
-        target.direction = -1;
-    else if (fovea_scores_column_info(scores, column, &info) == FOVEA_OK && !info.metric)
-        target.perfect = best_model_score; /* which a first frame, having no motion, lacks */
+    if (pooling != FOVEA_POOL_STDDEV &&
+        fovea_scores_column_info(scores, column, &info) == FOVEA_OK && !info.metric)
+        target.perfect = best_model_score;
 
     for (int t = 0; t < search->target_count; t++) {
         Target *same = &search->targets[t];
@@ -208,7 +210,6 @@ void fv_conclude(FoveaSearch *search)
     if (best->sampled)
         describe(text,
                  " This is an estimate from %d samples of %g s. A whole encode often scores worse, "
-                 "even beyond "
-                 "the interval; --keep makes it and checks it.",
+                 "even beyond the interval; --keep makes it and checks it.",
                  search->sample_count, search->params.sample_seconds);
 }

@@ -56,6 +56,34 @@ def test_a_drop_that_cannot_be_judged_fails(run, encodes, write_clip):
     assert "needs --baseline" in run("--fail-drop", "vmaf=1", status=1).err
 
 
+def test_a_smaller_spread_is_the_better_one(run, write_clip):
+    write_clip("ref.y4m", [0] * 4)
+    write_clip("uneven.y4m", [2, 8, 2, 8])  # a standard deviation of 6.02 dB
+    write_clip("steady.y4m", [4] * 4)
+    flags = ("-n", "--feature", "psnr", "--align", "index")
+    gate = ("--fail-drop", "psnr_y.stddev=1")
+    run(*flags, "-d", "steady.y4m", "-o", "steady.json")
+    worse = ("-d", "uneven.y4m", "--baseline", "steady.json", "-o", "uneven.json")
+    assert "went from 0 to 6.02" in run(*flags, *gate, *worse, status=3).err
+    run(*flags, *gate, "-d", "steady.y4m", "--baseline", "uneven.json")
+
+    rungs = ("-d", "uneven.y4m", "--bitrate", "100k", "-d", "steady.y4m", "--bitrate", "400k")
+    log = run.log(*flags, *rungs, "--bitrate-at", "psnr_y.stddev=3.0103")
+    assert log["ladders"][0]["bitrates_at"][0]["bitrate"] == pytest.approx(200e3, rel=1e-4)
+
+
+def test_strict_fails_on_an_unlike_baseline(run):
+    run.quick("-o", "old.json")
+    flags = ("--frame_cnt", 2, "--baseline", "old.json", "--strict")
+    assert "--allow mixed-logs" in run.quick(*flags, status=3).err
+    run.quick(*flags, "--allow", "mixed-logs")
+
+
+def test_a_gate_on_an_aggregate_that_is_switched_off_says_so(run):
+    done = run("-n", "--feature", "psnr", "--fail-under", "apsnr_y=1", status=3)
+    assert "apsnr_y was not computed" in done.err
+
+
 def test_folders_tell_encodes_of_one_name_apart(run, encodes):
     for folder in "x", "y", "z", "today/x", "today/y", "today/w":
         Path(folder).mkdir(parents=True)

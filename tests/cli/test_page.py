@@ -66,7 +66,8 @@ def test_the_rate_chart_plots_the_clips_own_score(show, run, write_clip):
     flags = ["-n", "--feature", "xpsnr", "--align", "index"]
     flags += ["-d", "burst.y4m", "--bitrate", "100k", "-d", "steady.y4m", "--bitrate", "200k"]
     own = [encode["aggregate_metrics"]["xpsnr_avg_y"] for encode in run.log(*flags)["encodes"]]
-    page = show(*flags)
+    page = show(*flags, "--bitrate-at", f"xpsnr_y={sum(own) / 2}")
+    assert "at 141 kb/s" in page.text("#bd-rates")
     expected = page(f"{own}.map((score) => rateChart.y(score))")
     assert page("rateChart.points.map(({ y }) => y)") == pytest.approx(expected, abs=0.1)
 

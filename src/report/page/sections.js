@@ -79,7 +79,7 @@ function bdRateCard({ score, anchor, ladder, curve, percent, low, high, overlap,
 // The bitrates at which a ladder reaches the stated scores.
 function crossingLines({ name, bitrates_at: crossings }, score) {
   const rate = (bitrate) => (stills ? `${(bitrate / rateChart.unit).toPrecision(3)} bit/pixel` : rateText(bitrate));
-  return crossings.filter((crossing) => crossing.score === score).map(({ pooling, value, bitrate, note }) =>
+  return crossings.filter((crossing) => [score, clipAggregate(score)].includes(crossing.score)).map(({ pooling, value, bitrate, note }) =>
     element("p", { className: "crossing" }, element("b", {}, name ?? "The ladder"),
       bitrate === null ? ` has no bitrate for ${pooling} ${value}` : ` reaches ${pooling} ${value} at ${rate(bitrate)}`,
       note ? span("muted", `: ${note}`) : null));
