@@ -1,4 +1,5 @@
-/* Asks fovea/compare.h on the writers' behalf. A lack of memory fails the output. */
+/* Gives the writers the verdicts and comparisons of fovea/compare.h. If one of those runs out of
+ * memory, the output fails. */
 #include "report/report.h"
 
 static bool answered(Report *report, FoveaStatus status)
@@ -45,16 +46,20 @@ const char *fv_report_next_bd_rate(Report *report, BdCursor *cursor, FoveaBdRate
 FoveaRungMark fv_report_mark(Report *report, int main_score, int encode)
 {
     const FoveaReportParams *params = &report->params;
+    const FoveaRungMark unknown = {FOVEA_PLACE_UNKNOWN, -1};
     if (report->out.status < 0 || main_score >= params->main_score_count)
-        return (FoveaRungMark){FOVEA_PLACE_UNKNOWN, -1};
+        return unknown;
     FoveaRungMark **marks = &report->marks[main_score];
     if (!*marks) {
         *marks = calloc((size_t)params->run_count, sizeof(**marks));
-        writer_fail(&report->out,
-                    *marks ? fovea_mark_rungs(params, params->main_scores[main_score], *marks)
-                           : FOVEA_ERR_MEMORY);
+        if (!*marks) {
+            writer_fail(&report->out, FOVEA_ERR_MEMORY);
+            return unknown;
+        }
+        if (!answered(report, fovea_mark_rungs(params, params->main_scores[main_score], *marks)))
+            return unknown;
     }
-    return *marks ? (*marks)[encode] : (FoveaRungMark){FOVEA_PLACE_UNKNOWN, -1};
+    return (*marks)[encode];
 }
 
 int fv_report_ranking_score(const Report *report)

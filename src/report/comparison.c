@@ -10,7 +10,7 @@ typedef struct Table {
     bool ladders, stills, hull, checks;
 } Table;
 
-/* With a NULL run, these three write the headings. */
+/* With a NULL run, this and the next two functions write the headings. */
 static void add_score(Grid *grid, const FoveaRun *run, const char *name, FoveaPooling method)
 {
     double value;
@@ -22,7 +22,7 @@ static void add_score(Grid *grid, const FoveaRun *run, const char *name, FoveaPo
         fv_number_cell(grid, "-");
 }
 
-/* The first main score also shows its bad end. */
+/* The first main score also gets columns for its worst frames: p5 and min, or p95 and max. */
 static void add_scores(Table *table, const FoveaRun *run)
 {
     const FoveaReportParams *params = &table->report->params;
@@ -40,10 +40,9 @@ static void add_scores(Table *table, const FoveaRun *run)
 /* Some metrics' own figure for a clip is an aggregate, and not the mean of their frames. */
 static void add_aggregates(Table *table, const FoveaRun *run)
 {
-    const FoveaScores *first = table->report->params.runs[0]->scores;
     const char *name;
     double value;
-    for (int i = 0; (name = fovea_scores_aggregate(first, i, &value)); i++) {
+    for (int i = 0; (name = fv_report_aggregate(table->report, i)); i++) {
         if (!run) {
             fv_number_cell(&table->grid, "%s", name);
             continue;

@@ -71,32 +71,6 @@ static void put_facts(Row *row, const FoveaRun *run)
     count_cell(row, "bitrate", bitrate, bitrate > 0);
 }
 
-static bool has_aggregate(const FoveaRun *run, const char *name)
-{
-    const char *own;
-    double unused;
-    for (int i = 0; (own = fovea_scores_aggregate(run->scores, i, &unused)); i++)
-        if (strcmp(own, name) == 0)
-            return true;
-    return false;
-}
-
-static void put_aggregates(Row *row)
-{
-    const FoveaReportParams *params = &row->report->params;
-    const char *name;
-    double unused;
-    for (int e = 0; e < params->run_count; e++) {
-        for (int i = 0; (name = fovea_scores_aggregate(params->runs[e]->scores, i, &unused)); i++) {
-            int first = 0;
-            while (!has_aggregate(params->runs[first], name))
-                first++;
-            if (first == e)
-                pooled_cell(row, name, FOVEA_POOL_MEAN, NULL);
-        }
-    }
-}
-
 /* A main score gets every pooling method, and any other its mean. */
 static void put_scores(Row *row)
 {
@@ -105,14 +79,12 @@ static void put_scores(Row *row)
     for (int i = 0; i < params->main_score_count; i++)
         for (FoveaPooling method = 0; fovea_pooling_name(method); method++)
             pooled_cell(row, params->main_scores[i], method, fovea_pooling_name(method));
-    for (int c = 0; c < report->column_count; c++) {
-        bool is_main = false;
-        for (int i = 0; i < params->main_score_count; i++)
-            is_main |= strcmp(params->main_scores[i], report->columns[c].name) == 0;
-        if (!is_main)
+    for (int c = 0; c < report->column_count; c++)
+        if (!fv_report_is_main_score(report, report->columns[c].name))
             pooled_cell(row, report->columns[c].name, FOVEA_POOL_MEAN, "mean");
-    }
-    put_aggregates(row);
+    const char *name;
+    for (int i = 0; (name = fv_report_aggregate(report, i)); i++)
+        pooled_cell(row, name, FOVEA_POOL_MEAN, NULL);
 }
 
 static void put_changes(Row *row)

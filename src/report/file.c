@@ -1,3 +1,4 @@
+/* Saves a log to a path, and checks beforehand that it can be saved. */
 #include "report/file.h"
 
 #include <string.h>

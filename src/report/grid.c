@@ -69,20 +69,20 @@ static void put_for_terminal(const Grid *grid, int *widths)
         if (width > widths[cell->column])
             widths[cell->column] = width;
     }
-    int owed = 0; /* spaces, which no line is to end with */
+    int spaces = 0; /* are written only before a cell, so that no line ends with them */
     for (size_t i = 0; i < grid->count; i++) {
         const Cell *cell = &grid->cells[i];
         const int padding = widths[cell->column] - count_characters(cell->text);
-        owed += cell->number ? padding : 0;
+        spaces += cell->number ? padding : 0;
         if (*cell->text) {
-            put_spaces(grid->out, owed);
+            put_spaces(grid->out, spaces);
             put_plain(grid->out, cell->text);
-            owed = 0;
+            spaces = 0;
         }
-        owed += 2 + (cell->number ? 0 : padding);
+        spaces += 2 + (cell->number ? 0 : padding);
         if (ends_row(grid, i)) {
             put(grid->out, "\n");
-            owed = 0;
+            spaces = 0;
         }
     }
 }
@@ -95,7 +95,8 @@ static void put_as_markdown(const Grid *grid)
         put(out, "| ");
         put_plain(out, grid->cells[i].text);
         put(out, ends_row(grid, i) ? " |\n" : " ");
-        if (!ends_row(grid, i) || (size_t)grid->cells[i].column != i)
+        const bool in_first_row = (size_t)grid->cells[i].column == i;
+        if (!in_first_row || !ends_row(grid, i))
             continue;
         for (size_t heading = 0; heading <= i; heading++)
             put(out, grid->cells[heading].number ? "|--:" : "|---");

@@ -1,4 +1,5 @@
-/* The page: the files in page/, around a JSON log whose frames are packed. */
+/* The HTML page: the files in page/, around a JSON log that holds compact curves in place of rows.
+ */
 #include "report/json.h"
 #include "report/stills.h"
 
@@ -20,8 +21,16 @@ static int64_t row_step(const Report *report)
 static double value_at(const Report *report, const Column *column, int64_t frame)
 {
     double value;
-    return fovea_scores_get(report->run->scores, column->index, frame, &value) == FOVEA_OK ? value
-                                                                                           : NAN;
+    if (fovea_scores_get(report->run->scores, column->index, frame, &value) != FOVEA_OK)
+        return NAN;
+    return value;
+}
+
+static int level_of(double value, double low, double high)
+{
+    if (!isfinite(value))
+        return GAP;
+    return high > low ? (int)lround((value - low) / (high - low) * LEVELS) : 0;
 }
 
 static void put_curve(Json *json, const Report *report, const Column *column)
@@ -41,23 +50,12 @@ static void put_curve(Json *json, const Report *report, const Column *column)
     fv_put_format(json->out, "%d", fv_direction(report->run->scores, column->name));
     score_member(json, "low", low);
     score_member(json, "high", high);
-    item(json, "levels");
-    put(json->out, "\"");
-    uint8_t bytes[3 * 256];
-    size_t used = 0;
+    Base64 levels = begin_base64_member(json, "levels");
     for (int64_t frame = 0; frame < report->frames; frame += step) {
-        const double value = value_at(report, column, frame);
-        const long level = !isfinite(value) ? GAP
-                           : high > low     ? lround((value - low) / (high - low) * LEVELS)
-                                            : 0;
-        bytes[used++] = (uint8_t)level;
-        bytes[used++] = (uint8_t)(level >> 8);
-        if (used == sizeof(bytes) || frame + step >= report->frames) {
-            fv_put_base64(json->out, bytes, used);
-            used = 0;
-        }
+        const int level = level_of(value_at(report, column, frame), low, high);
+        fv_put_base64(&levels, (const uint8_t[]){(uint8_t)level, (uint8_t)(level >> 8)}, 2);
     }
-    put(json->out, "\"");
+    fv_end_base64(&levels);
     end(json, "}");
 }
 
@@ -70,9 +68,7 @@ static void put_curves(Json *json, const Report *report)
     const bool all = rows * report->column_count <= VALUE_BUDGET || !params->main_score_count;
     begin(json, "curves", "[");
     for (int c = 0; c < report->column_count; c++) {
-        bool wanted = all;
-        for (int i = 0; i < params->main_score_count; i++)
-            wanted |= strcmp(params->main_scores[i], report->columns[c].name) == 0;
+        const bool wanted = all || fv_report_is_main_score(report, report->columns[c].name);
         if (wanted && report->columns[c].index >= 0)
             put_curve(json, report, &report->columns[c]);
     }
@@ -89,8 +85,8 @@ static void get_position(const Report *report, int64_t frame, double position[3]
     position[2] = (double)pair.distorted_frame;
 }
 
-/* Each stretch of evenly spaced rows is its length, then a start and a step for each of the three
- * parts of a position. */
+/* The positions of all rows, as stretches within which they are evenly spaced. A stretch is a list:
+ * its length, and then a start and a step for each of the three parts of a position. */
 static void put_stretches(Json *json, const Report *report)
 {
     const int64_t step = row_step(report);

@@ -1,4 +1,5 @@
-/* Streamed in libvmaf's layout: a tree of a long clip's scores would not fit in memory. */
+/* The JSON log, in libvmaf's layout. It is written as a stream, because a tree of a long clip's
+ * scores would not fit in memory. */
 #include "report/json.h"
 
 enum { WORST_FRAMES = 10 };

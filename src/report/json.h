@@ -18,8 +18,10 @@ typedef struct Json {
 
 static inline void new_line(Json *json, bool comma)
 {
-    static const char separator[] = ",\n                ";
-    fv_put_bytes(json->out, separator + !comma, (size_t)comma + 1 + 2 * (size_t)json->depth);
+    static const char indent[] = "\n                ";
+    if (comma)
+        put(json->out, ",");
+    fv_put_bytes(json->out, indent, 1 + 2 * (size_t)json->depth);
 }
 
 static inline void put_string(Writer *out, const char *text, Escape escape)
@@ -94,6 +96,22 @@ static inline void score_member(Json *json, const char *key, double score)
 {
     item(json, key);
     put_score(json->out, score);
+}
+
+/* fv_end_base64() ends it. */
+static inline Base64 begin_base64_member(Json *json, const char *key)
+{
+    item(json, key);
+    return fv_begin_base64(json->out);
+}
+
+/* A warning or a note, as an element of a list. */
+static inline void message_element(Json *json, const FoveaWarning *message)
+{
+    begin(json, NULL, "{");
+    text_member(json, "code", message->code);
+    text_member(json, "message", message->message);
+    end(json, "}");
 }
 
 /* json_run.c: the members that say how an encode's scores came about. */

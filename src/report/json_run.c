@@ -34,12 +34,8 @@ static void put_messages(Json *json, const char *key, const FoveaRun *run,
 {
     begin(json, key, "[");
     FoveaWarning message;
-    for (int i = 0; get(run, i, &message); i++) {
-        begin(json, NULL, "{");
-        text_member(json, "code", message.code);
-        text_member(json, "message", message.message);
-        end(json, "}");
-    }
+    for (int i = 0; get(run, i, &message); i++)
+        message_element(json, &message);
     end(json, "]");
 }
 

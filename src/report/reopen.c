@@ -32,7 +32,8 @@ static FoveaStatus describe_input(const FoveaInputInfo *logged, FoveaInput *inpu
     return FOVEA_OK;
 }
 
-/* A still needs YUV even where the scores were taken from RGB, whose step would come first. */
+/* Whether the reopened input is converted as the log says. Where RGB was scored directly, a still
+ * needs one more step, to YUV, which comes first. */
 static bool repeats_steps(const FoveaInputInfo *logged, FoveaInputInfo now)
 {
     if (fv_find_step(&now, "rgb") && !fv_find_step(logged, "rgb")) {

@@ -25,13 +25,14 @@ static bool has_extension(const char *path, const char *extension)
     if (path_length < length)
         return false;
     const char *end = path + path_length - length;
-    const bool whole_name = end == path || strchr("/\\", end[-1]);
-    if (whole_name ? !strchr(extension, '.') : end[-1] != '.')
+    if (!fv_equal_ignoring_case(end, extension, length))
         return false;
-    return fv_equal_ignoring_case(end, extension, length);
+    if (end == path || strchr("/\\", end[-1]))
+        return strchr(extension, '.') != NULL;
+    return end[-1] == '.';
 }
 
-/* Backwards, so that .junit.xml comes before .xml. */
+/* The formats are tried from the last, so that .junit.xml is found before .xml. */
 bool fovea_report_format(const char *path, FoveaReportFormat *format)
 {
     for (int i = COUNT(formats) - 1; i >= 0; i--) {
@@ -43,7 +44,7 @@ bool fovea_report_format(const char *path, FoveaReportFormat *format)
     return false;
 }
 
-/* Unlike fovea_scores_find(), this takes no long name for a name. */
+/* Unlike fovea_scores_find(), this does not match a column's long name. */
 static int find_column(const FoveaScores *scores, const char *name)
 {
     for (int c = 0; c < fovea_scores_columns(scores); c++)
@@ -112,6 +113,31 @@ bool fv_report_pool(Report *report, int column, int method, double *value)
     return status == FOVEA_OK;
 }
 
+bool fv_report_is_main_score(const Report *report, const char *name)
+{
+    for (int i = 0; i < report->params.main_score_count; i++)
+        if (strcmp(report->params.main_scores[i], name) == 0)
+            return true;
+    return false;
+}
+
+const char *fv_report_aggregate(const Report *report, int index)
+{
+    const FoveaRun *const *runs = report->params.runs;
+    const char *name;
+    double unused;
+    for (int e = 0; e < report->params.run_count; e++) {
+        for (int i = 0; (name = fovea_scores_aggregate(runs[e]->scores, i, &unused)); i++) {
+            int first = 0;
+            while (!fv_find_aggregate(runs[first]->scores, name, &unused))
+                first++;
+            if (first == e && index-- == 0)
+                return name;
+        }
+    }
+    return NULL;
+}
+
 static FoveaStatus extend_label(void *opaque, const char *text, size_t size)
 {
     Column *column = opaque;
@@ -124,6 +150,7 @@ static FoveaStatus extend_label(void *opaque, const char *text, size_t size)
     return FOVEA_OK;
 }
 
+/* The column's label is made by pointing the report's writer at it. */
 static FoveaStatus add_column(Report *report, const ReportFormat *format, const char *name)
 {
     for (int c = 0; c < report->column_count; c++)
@@ -156,7 +183,8 @@ static bool take_runs(Report *report, const FoveaScores *scores)
     FoveaReportParams *params = &report->params;
     report->extended = params->run || params->runs || params->format == FOVEA_REPORT_HTML;
     if (!params->runs) {
-        /* The copy of an older run stays an older one, as its inputs are shorter too. */
+        /* An older program's inputs have fewer members too. fv_run_input() tells that from the
+         * run's size, so the copy keeps the older size. */
         const bool older = params->run && !RUN_HAS(params->run, notes);
         report->only_run.struct_size = older ? offsetof(FoveaRun, notes) : sizeof(FoveaRun);
         if (params->run && !fv_copy_struct(&report->only_run, params->run, sizeof(size_t)))

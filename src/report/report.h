@@ -16,9 +16,9 @@ typedef struct Column {
 
 typedef struct Report {
     FoveaReportParams params;                 /* with `version` set, and at least one of `runs` */
-    bool extended;                            /* beyond libvmaf's keys */
-    bool incomplete;                          /* the current encode */
-    bool several;                             /* encodes */
+    bool extended;                            /* Fovea's own keys are written too */
+    bool incomplete;                          /* the current encode stopped early */
+    bool several;                             /* there is more than one encode */
     const char *main_scores[MAX_MAIN_SCORES]; /* the tables' own, unless others are given */
     FoveaRungMark *marks[MAX_MAIN_SCORES];    /* by each main score, once asked for */
     FoveaRun only_run;                        /* stands in when `runs` is not given */
@@ -39,12 +39,17 @@ bool fv_report_next_row(Report *report);
 void fv_report_put_row(Report *report, const char *closing);
 /* False if a frame lacks this column's score, or past the last method that the log holds. */
 bool fv_report_pool(Report *report, int column, int method, double *value);
+bool fv_report_is_main_score(const Report *report, const char *name);
+/* The name of aggregate `index` among those of all encodes, each counted once; NULL past the last.
+ */
+const char *fv_report_aggregate(const Report *report, int index);
 /* rows.c. Writes one cell, so that a spreadsheet takes it for text. */
 void fv_put_csv_cell(Writer *out, const char *name);
 
-/* answers.c. A verdict's `subject` is an encode, or this. These three return false past the last.
- */
+/* A verdict's `subject` is the index of an encode, or this. */
 enum { THE_LADDERS = -1 };
+
+/* answers.c. These three return false where fovea/compare.h has no such answer. */
 bool fv_report_verdict(const Report *report, int subject, int index, FoveaVerdict *verdict);
 bool fv_report_change(Report *report, int encode, const char *score, FoveaChange *change);
 bool fv_report_crossing(Report *report, int ladder, int index, FoveaCrossing *crossing);

@@ -11,7 +11,8 @@ void fv_put_csv_cell(Writer *out, const char *name)
     const char first = name[strspn(name, " ")];
     const bool formula = first && strchr("=+-@", first);
     const bool quoted = formula || strpbrk(name, ",;\"");
-    put(out, formula ? "\"'" : quoted ? "\"" : "");
+    put(out, quoted ? "\"" : "");
+    put(out, formula ? "'" : "");
     fv_put_text(out, name, ESCAPE_CSV);
     put(out, quoted ? "\"" : "");
 }

@@ -7,7 +7,7 @@ static const FoveaPooling methods[] = {FOVEA_POOL_MEAN, FOVEA_POOL_MIN, FOVEA_PO
 typedef struct Table {
     Grid grid;
     const FoveaRun *run;
-    bool all_columns; /* since no model was predicted */
+    bool all_columns; /* without a model's score, the models' features get rows too */
     bool shown[COUNT(methods)];
 } Table;
 
@@ -16,7 +16,7 @@ static bool has_row(const Table *table, const FoveaColumnInfo *info)
     return table->all_columns || info->requested;
 }
 
-/* Each percentile is shown if it is the bad end of some row. */
+/* p5 is shown if higher is better in some row, and p95 if lower is. */
 static void lay_out(Table *table)
 {
     const FoveaScores *scores = table->run->scores;

@@ -1,4 +1,5 @@
-/* stb is compiled in, so that it costs nothing at start-up. */
+/* Image files and text by the stb libraries. They are compiled in, so that no library has to be
+ * loaded at start-up. */
 #include "report/stb.h"
 
 #include <limits.h>

@@ -1,3 +1,4 @@
+/* Shrinks a still's layers and writes them into the page's data, as JPEG files in base64. */
 #include "report/still_layer.h"
 
 #include "report/stb.h"
@@ -22,6 +23,7 @@ FoveaStatus fv_layers_open(LayerWriter *layers, Json *json, const FoveaFormat *f
     assert(longest_side >= layers->detail.width);
     if (!layers->scratch)
         return fv_no_memory(error);
+    /* One pixel shows whether this build can write JPEG at all. */
     return fv_encode_image(IMAGE_JPEG, layers->scratch, 1, 1, discard, NULL, error);
 }
 
@@ -35,16 +37,9 @@ static size_t offset_of(const LayerWriter *layers, int x, int y)
     return 3 * ((size_t)y * (size_t)layers->width + (size_t)x);
 }
 
-static void put_jpeg_bytes(void *opaque, void *bytes, int size)
+static void put_jpeg_bytes(void *string, void *bytes, int size)
 {
-    LayerWriter *layers = opaque;
-    for (int i = 0; i < size; i++) {
-        layers->pending[layers->pending_count++] = ((const uint8_t *)bytes)[i];
-        if (layers->pending_count == sizeof(layers->pending)) {
-            fv_put_base64(layers->json->out, layers->pending, layers->pending_count);
-            layers->pending_count = 0;
-        }
-    }
+    fv_put_base64(string, bytes, (size_t)size);
 }
 
 /* Averages each square of `factor` pixels a side; those at the edges may be cut. */
@@ -69,15 +64,11 @@ static void shrink(const LayerWriter *layers, const uint8_t *rgb, FoveaCrop area
 static void put_jpeg(LayerWriter *layers, const char *key, const uint8_t *rgb, FoveaCrop area,
                      int factor)
 {
-    Writer *out = layers->json->out;
     shrink(layers, rgb, area, factor);
-    item(layers->json, key);
-    put(out, "\"");
+    Base64 string = begin_base64_member(layers->json, key);
     fv_encode_image(IMAGE_JPEG, layers->scratch, (area.width + factor - 1) / factor,
-                    (area.height + factor - 1) / factor, put_jpeg_bytes, layers, NULL);
-    fv_put_base64(out, layers->pending, layers->pending_count);
-    layers->pending_count = 0;
-    put(out, "\"");
+                    (area.height + factor - 1) / factor, put_jpeg_bytes, &string, NULL);
+    fv_end_base64(&string);
 }
 
 void fv_put_layer(LayerWriter *layers, const uint8_t *rgb)
@@ -87,7 +78,7 @@ void fv_put_layer(LayerWriter *layers, const uint8_t *rgb)
         put_jpeg(layers, "detail", rgb, layers->detail, 1);
 }
 
-/* On every other row and column. */
+/* To save time, this reads only every other row and column. */
 static int64_t squared_error(const LayerWriter *layers, const uint8_t *a, const uint8_t *b,
                              FoveaCrop area)
 {

@@ -11,8 +11,6 @@ typedef struct LayerWriter {
     int factor;       /* by which the whole picture shrinks */
     FoveaCrop detail; /* the part that is shown pixel for pixel */
     uint8_t *scratch;
-    uint8_t pending[3]; /* of the JPEG file, until they fill a group of base64 */
-    size_t pending_count;
 } LayerWriter;
 
 static inline int least(int a, int b)

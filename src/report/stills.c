@@ -9,9 +9,9 @@
 enum {
     MOST_OF_FIRST_SCORE = 3,
     MOST_PER_ENCODE = 8,
-    LEAST_PER_ENCODE = 3, /* that the budget leaves, however many encodes there are */
+    LEAST_PER_ENCODE = 3, /* even where that exceeds MOST_IN_ALL */
     MOST_IN_ALL = 24,
-    MOST_SCORES = 8, /* and maps, of one frame */
+    MOST_SCORES = 8, /* by which one frame can be chosen */
     DIFFERENCE_GAIN = 4,
 };
 
@@ -139,7 +139,7 @@ static void put_maps(Stills *stills, const WorstFrame *worst)
     }
 }
 
-/* Spoils the first side. */
+/* Writes the two pictures, and then their difference, which overwrites the first. */
 static void put_pictures(Stills *stills)
 {
     Json *json = stills->layers.json;
@@ -198,7 +198,8 @@ static FoveaStatus put_still(Stills *stills, const WorstFrame *worst, FoveaError
     return FOVEA_OK;
 }
 
-/* A picture of its own deserves more than a frame of a video, and many encodes share the page. */
+/* A still image keeps more pixels than a video's frame. With many encodes both keep fewer, so that
+ * the page stays small. */
 static int longest_side(const Report *report)
 {
     const int side = report->frames == 1 ? 1920 : 1280;

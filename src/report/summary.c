@@ -224,7 +224,8 @@ static void put_failures(Report *report, int subject, const char *name)
     }
 }
 
-/* It starts with what the command says on standard error. */
+/* The summary comes after the failed checks and the warnings, which the command prints on standard
+ * error. */
 static void write_markdown(Report *report)
 {
     Writer *out = &report->out;

@@ -22,7 +22,7 @@ void fv_put_topic(Writer *out, const char *topic, const char *name);
 typedef struct Cell {
     char *text;
     int column;
-    bool number; /* it stands at the right */
+    bool number; /* it is aligned to the right */
 } Cell;
 
 /* Starts zeroed, apart from the first two. Its first row holds the headings. */
@@ -36,7 +36,7 @@ typedef struct Grid {
 
 void fv_text_cell(Grid *grid, const char *text);
 void fv_number_cell(Grid *grid, const char *format, ...) PRINTF(2, 3);
-/* `decimals` counts unless the report has a precision. */
+/* The value gets the report's precision if it has one, and otherwise `decimals`. */
 void fv_score_cell(Grid *grid, double value, int decimals);
 static inline void end_row(Grid *grid)
 {

@@ -89,19 +89,37 @@ void fv_put_score(Writer *out, double score)
     fv_put_format(out, "%.6f", score);
 }
 
-void fv_put_base64(Writer *out, const uint8_t *bytes, size_t size)
+Base64 fv_begin_base64(Writer *out)
+{
+    put(out, "\"");
+    return (Base64){out};
+}
+
+static void put_base64_group(Base64 *string)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < size; at += 3) {
-        const size_t count = size - at < 3 ? size - at : 3;
-        uint32_t group = 0;
-        for (size_t i = 0; i < count; i++)
-            group |= (uint32_t)bytes[at + i] << (16 - 8 * i);
-        char text[] = "====";
-        for (size_t i = 0; i <= count; i++)
-            text[i] = digits[group >> (18 - 6 * i) & 63];
-        fv_put_bytes(out, text, 4);
+    char text[] = "====";
+    for (int i = 0; i <= string->count; i++)
+        text[i] = digits[string->group >> (18 - 6 * i) & 63];
+    fv_put_bytes(string->out, text, 4);
+    string->group = 0;
+    string->count = 0;
+}
+
+void fv_put_base64(Base64 *string, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        string->group |= (uint32_t)bytes[i] << (16 - 8 * string->count);
+        if (++string->count == 3)
+            put_base64_group(string);
     }
+}
+
+void fv_end_base64(Base64 *string)
+{
+    if (string->count)
+        put_base64_group(string);
+    put(string->out, "\"");
 }
 
 /* The length of the well-formed character of several bytes at `text`, or 0. U+FFFE and U+FFFF,
@@ -111,7 +129,7 @@ static int utf8_length(const unsigned char *text)
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     if (text[0] < 0xC0 || text[0] > 0xF7)
         return 0;
-    const int length = text[0] >= 0xF0 ? 4 : text[0] >= 0xE0 ? 3 : 2;
+    const int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
     uint32_t code = text[0] & (0x7F >> length);
     for (int i = 1; i < length; i++) {
         if ((text[i] & 0xC0) != 0x80)
@@ -119,8 +137,9 @@ static int utf8_length(const unsigned char *text)
         code = code << 6 | (text[i] & 0x3F);
     }
     const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < least[length] || code > 0x10FFFF || surrogate || (code | 1) == 0xFFFF ? 0
-                                                                                        : length;
+    if (code < least[length] || code > 0x10FFFF || surrogate || code == 0xFFFE || code == 0xFFFF)
+        return 0;
+    return length;
 }
 
 static const char replacement[] = "\xEF\xBF\xBD";

@@ -13,7 +13,7 @@ typedef struct Writer {
     void *opaque;
     FoveaStatus status;
     int precision; /* as in FoveaReportParams */
-    bool markdown; /* the summary is written as that */
+    bool markdown; /* the summary is written as Markdown, and not for a terminal */
     size_t used;
     char buffer[1 << 16];
 } Writer;
@@ -24,7 +24,7 @@ typedef enum Escape {
     ESCAPE_XML,    /* inside an attribute's value */
     ESCAPE_CSV,    /* inside a quoted cell */
     ESCAPE_SUB,
-    ESCAPE_TERMINAL, /* which control characters could steer */
+    ESCAPE_TERMINAL, /* without the control characters that could steer a terminal */
     ESCAPE_MARKDOWN, /* within a line or a table's cell */
 } Escape;
 
@@ -48,9 +48,18 @@ void fv_put_format(Writer *out, const char *format, ...) PRINTF(2, 3);
 void fv_put_index(Writer *out, int64_t index);
 /* What is not finite is spelled as C does. */
 void fv_put_score(Writer *out, double score);
-/* Pads the end, so only a text's last piece may have a size that is no multiple of 3. */
-void fv_put_base64(Writer *out, const uint8_t *bytes, size_t size);
 /* Bytes that are not UTF-8, and characters that the format cannot hold, become U+FFFD. */
 void fv_put_text(Writer *out, const char *text, Escape escape);
+
+/* A quoted string of base64, whose bytes may come in pieces of any size. */
+typedef struct Base64 {
+    Writer *out;
+    uint32_t group; /* up to three bytes that are not written yet, from bit 23 down */
+    int count;
+} Base64;
+
+Base64 fv_begin_base64(Writer *out);
+void fv_put_base64(Base64 *string, const uint8_t *bytes, size_t size);
+void fv_end_base64(Base64 *string);
 
 #endif

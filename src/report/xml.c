@@ -1,3 +1,4 @@
+/* The XML log, in libvmaf's layout. Several encodes each get an element of their own. */
 #include <math.h>
 
 #include "report/report.h"
@@ -13,7 +14,10 @@ static void put_label(Writer *out, const char *name)
         const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
         const bool underscore = c == '_' && strncmp(at, "_x00", 4) != 0;
         const bool inner = (c >= '0' && c <= '9') || c == '.' || c == '-';
-        if (at == name ? (letter || underscore) && !reserved : letter || underscore || inner)
+        bool allowed = letter || underscore || inner;
+        if (at == name)
+            allowed = (letter || underscore) && !reserved;
+        if (allowed)
             fv_put_bytes(out, at, 1);
         else
             fv_put_format(out, "_x%04X_", (unsigned char)c);

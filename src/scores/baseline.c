@@ -33,7 +33,7 @@ static int common_parts(const char *a, const char *b)
 }
 
 /* 0 if the names differ. The path counts most, then the extension, then the ladder. */
-static int likeness(const FoveaRun *a, const FoveaRun *b)
+static int name_similarity(const FoveaRun *a, const FoveaRun *b)
 {
     const char *one = fv_run_path(a), *other = fv_run_path(b);
     const int parts = common_parts(one, other);
@@ -45,14 +45,15 @@ static int likeness(const FoveaRun *a, const FoveaRun *b)
     return 8 * parts + 4 * same_path + 2 * same_extension + fv_is_rung(a, b->ladder);
 }
 
-/* The greatest likeness of `run` to any of `runs`. `found` is that one, or NULL after a tie. */
-static int find_likest(const FoveaRun *run, const FoveaRun *const *runs, int count,
-                       const FoveaRun **found)
+/* Returns the greatest similarity of `run` to any of `runs`. `found` is that run, or NULL after a
+ * tie. */
+static int find_most_similar(const FoveaRun *run, const FoveaRun *const *runs, int count,
+                             const FoveaRun **found)
 {
     int best = 0;
     *found = NULL;
     for (int e = 0; e < count; e++) {
-        const int value = likeness(run, runs[e]);
+        const int value = name_similarity(run, runs[e]);
         if (value < best)
             continue;
         *found = value > best ? runs[e] : NULL;
@@ -67,10 +68,12 @@ const FoveaRun *fovea_find_baseline(const FoveaReportParams *set, int encode)
         return NULL;
     if (set->run_count == 1 && set->baseline_count == 1)
         return set->baseline[0];
-    /* av1/720.mp4 must not take x264/720.mp4 from the encode that has that very path. */
+    /* A baseline that fits another encode better belongs to that one. So av1/720.mp4 does not match
+     * an old x264/720.mp4 while there is a new x264/720.mp4. */
     const FoveaRun *found, *rival;
-    const int best = find_likest(set->runs[encode], set->baseline, set->baseline_count, &found);
-    if (found && find_likest(found, set->runs, set->run_count, &rival) > best)
+    const int best =
+        find_most_similar(set->runs[encode], set->baseline, set->baseline_count, &found);
+    if (found && find_most_similar(found, set->runs, set->run_count, &rival) > best)
         return NULL;
     return found;
 }
@@ -78,7 +81,7 @@ const FoveaRun *fovea_find_baseline(const FoveaReportParams *set, int encode)
 bool fv_is_matched(const FoveaReportParams *set, const FoveaRun *old)
 {
     for (int e = 0; e < set->run_count; e++)
-        if (likeness(set->runs[e], old) > 0 || set->run_count == 1)
+        if (name_similarity(set->runs[e], old) > 0 || set->run_count == 1)
             if (fovea_find_baseline(set, e) == old)
                 return true;
     return false;
@@ -96,7 +99,7 @@ FoveaStatus fovea_change(const FoveaReportParams *set, int encode, const char *s
     FoveaChange found = {sizeof(found), .bitrate_percent = NAN};
     TRY(fv_score_value(old->scores, score, pooling, &found.before));
     TRY(fv_score_value(run->scores, score, pooling, &found.after));
-    /* What an older log's rounding explains is no change. */
+    /* A difference that an older log's six decimals explain does not count as a change. */
     if ((fv_scores_are_rounded(old->scores) || fv_scores_are_rounded(run->scores)) &&
         fabs(found.after - found.before) <= 1e-6)
         found.before = found.after;
@@ -112,6 +115,7 @@ FoveaStatus fovea_change(const FoveaReportParams *set, int encode, const char *s
     return fv_copy_struct(change, &found, sizeof(size_t)) ? FOVEA_OK : FOVEA_ERR_ARGUMENT;
 }
 
+/* The baseline's ladder of this name, or else the baselines of the ladder's own rungs. */
 static RunList list_old_rungs(const FoveaReportParams *set, const char *ladder)
 {
     RunList list = fv_list_rungs(set->baseline, set->baseline_count, ladder);

@@ -11,7 +11,7 @@ typedef struct Gate {
     const char *score; /* as it was given; NULL for the first main score that ranks */
     FoveaPooling pooling;
     double limit;
-    bool pooling_named; /* otherwise the clip's own figure is meant */
+    bool pooling_named; /* otherwise the gate judges fv_clip_score() */
 } Gate;
 
 typedef struct GateList {
@@ -33,11 +33,10 @@ const Gate *fv_gate(const FoveaCriteria *criteria, GateKind kind, int index);
 /* The command's flag for a check, such as "--fail-under". */
 const char *fv_check_flag(FoveaCheck check);
 
-/* names.c. A metric's name, such as "ssim", stands for its main column. Any other stays as it is.
- */
+/* names.c. Turns a metric's name, such as "ssim", into that of its main column. Any other name is
+ * returned as it is. */
 const char *fv_resolve_score(const FoveaScores *scores, const char *name);
-/* What stands for the whole clip where no pooling is named: an aggregate if the score's metric
- * defines one, as cvvdp_jod is for cvvdp, and otherwise `score`, whose mean is then meant. */
+/* fovea_clip_score() for one table. */
 const char *fv_clip_score(const FoveaScores *scores, const char *score);
 /* The column or aggregate that a gate judges. */
 const char *fv_gate_score(const FoveaScores *scores, const Gate *gate);

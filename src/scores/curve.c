@@ -75,12 +75,13 @@ static double secant(const Knot *a, const Knot *b)
     return (b->log_rate - a->log_rate) / (b->quality - a->quality);
 }
 
-/* That of the parabola through three knots, kept from falling. */
+/* The slope at an end is that of the parabola through the three nearest knots, but at least 0. */
 static double end_slope(const Knot *end, const Knot *next, const Knot *third)
 {
-    const double near = next->quality - end->quality, far = third->quality - next->quality;
-    return fmax(0,
-                ((2 * near + far) * secant(end, next) - near * secant(next, third)) / (near + far));
+    const double outer = next->quality - end->quality, inner = third->quality - next->quality;
+    const double slope =
+        ((2 * outer + inner) * secant(end, next) - outer * secant(next, third)) / (outer + inner);
+    return fmax(0, slope);
 }
 
 /* PCHIP: inside, Fritsch and Butland's weighted harmonic mean of the two secants. */

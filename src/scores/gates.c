@@ -72,7 +72,7 @@ static void start_verdict(const Gate *gate, const char *score, FoveaVerdict *ver
 /* Completes a gate's verdict, whose reason so far states the value. Even a value that is `within`
  * its limit fails if the run is incomplete or covers too few frames. */
 static void finish_verdict(bool within, double min_coverage, const FoveaRun *run,
-                            FoveaVerdict *verdict)
+                           FoveaVerdict *verdict)
 {
     const FoveaCoverage *coverage = fv_run_coverage(run);
     verdict->passed = within && covers_enough(coverage, min_coverage) && !fv_run_incomplete(run);
@@ -103,7 +103,8 @@ static void judge_score(const Gate *gate, double min_coverage, const FoveaRun *r
     const bool within =
         gate->check == FOVEA_CHECK_OVER ? value <= gate->limit : value >= gate->limit;
     double unused;
-    if (fovea_scores_find(run->scores, score) >= 0 || fv_find_aggregate(run->scores, score, &unused))
+    if (fovea_scores_find(run->scores, score) >= 0 ||
+        fv_find_aggregate(run->scores, score, &unused))
         explain(verdict, "%s is %.9g, ", label_of(score, gate->pooling).text, value);
     else
         explain(verdict, "%.150s was not computed, ", score);
@@ -140,7 +141,7 @@ static void judge_drop(const Gate *gate, const FoveaReportParams *set, int encod
         explain(verdict, "%s went from %.9g to %.9g, ", label_of(score, gate->pooling).text,
                 change.before, change.after);
         finish_verdict(verdict->value <= gate->limit, set->criteria->min_coverage,
-                        set->runs[encode], verdict);
+                       set->runs[encode], verdict);
     }
 }
 

@@ -16,8 +16,8 @@ RunList fv_list_rungs(const FoveaRun *const *runs, int run_count, const char *la
     return list;
 }
 
-/* Leaving frames out saves bits, so a rung counts only if it covers what the fullest one does. */
-static const FoveaRun *fullest(const RunList *list)
+/* Leaving frames out saves bits, so a rung counts only if it covers the same frames as this one. */
+static const FoveaRun *most_complete_run(const RunList *list)
 {
     const FoveaRun *best = NULL;
     for (int i = 0; i < list->count; i++) {
@@ -29,25 +29,25 @@ static const FoveaRun *fullest(const RunList *list)
     return best;
 }
 
-static bool all_framed_like(const FoveaRun *first, const RunList *list, FoveaError *why)
+static bool all_have_crop_and_size_of(const FoveaRun *first, const RunList *list, FoveaError *why)
 {
     for (int i = 0; i < list->count; i++)
-        if (!fv_are_framed_alike(first, list->runs[i], why))
+        if (!fv_have_same_crop_and_size(first, list->runs[i], why))
             return false;
     return true;
 }
 
-/* The quality is the score turned so that higher is better. The rungs are for free(), and NULL if
- * memory has run out. */
-static FoveaLadder measure(const FoveaReportParams *set, const RunList *list, const char *score,
-                           FoveaPooling pooling)
+/* A rung's quality is its score, negated if lower is better. The caller frees the rungs, which are
+ * NULL if memory has run out. */
+static FoveaLadder make_ladder(const FoveaReportParams *set, const RunList *list, const char *score,
+                               FoveaPooling pooling)
 {
     if (!list->runs)
         return (FoveaLadder){0};
     FoveaRung *rungs = calloc((size_t)list->count + 1, sizeof(*rungs));
-    const FoveaRun *whole = fullest(list);
+    const FoveaRun *whole = most_complete_run(list);
     const int direction = fv_pooled_direction(fv_set_direction(set, score), pooling);
-    const bool ranked = direction && all_framed_like(whole, list, NULL);
+    const bool ranked = direction && all_have_crop_and_size_of(whole, list, NULL);
     for (int i = 0; rungs && i < list->count; i++) {
         const FoveaRun *run = list->runs[i];
         double value = NAN;
@@ -87,13 +87,13 @@ FoveaStatus fv_compare_run_lists(const FoveaReportParams *set, const char *score
     FoveaError why;
     if (!all_cover_same_frames(anchor->runs[0], anchor, &why) ||
         !all_cover_same_frames(anchor->runs[0], ladder, &why) ||
-        !all_framed_like(anchor->runs[0], anchor, &why) ||
-        !all_framed_like(set->mix ? ladder->runs[0] : anchor->runs[0], ladder, &why))
+        !all_have_crop_and_size_of(anchor->runs[0], anchor, &why) ||
+        !all_have_crop_and_size_of(set->mix ? ladder->runs[0] : anchor->runs[0], ladder, &why))
         return fv_no_bd_rate(anchor, ladder, why.message, result);
 
     score = fv_set_clip_score(set, score);
-    const FoveaLadder a = measure(set, anchor, score, FOVEA_POOL_MEAN);
-    const FoveaLadder b = measure(set, ladder, score, FOVEA_POOL_MEAN);
+    const FoveaLadder a = make_ladder(set, anchor, score, FOVEA_POOL_MEAN);
+    const FoveaLadder b = make_ladder(set, ladder, score, FOVEA_POOL_MEAN);
     FoveaStatus status = FOVEA_ERR_MEMORY;
     if (a.rungs && b.rungs)
         status = fovea_bd_rate_on(set->curve, &a, &b, result);
@@ -141,13 +141,13 @@ FoveaStatus fovea_compare_ladders(const FoveaRun *const *runs, int run_count, co
     return name ? fovea_anchor_bd_rate(&set, name, index, result) : FOVEA_ERR_ARGUMENT;
 }
 
-/* `unlike` is set if the rungs are not framed alike, and so have no qualities. */
-static FoveaLadder measure_ladder(const FoveaReportParams *set, const char *name, const char *score,
-                                  FoveaPooling pooling, FoveaError *unlike)
+/* If the rungs differ in their crop or size, they have no qualities, and `unlike` says why. */
+static FoveaLadder make_named_ladder(const FoveaReportParams *set, const char *name,
+                                     const char *score, FoveaPooling pooling, FoveaError *unlike)
 {
     const RunList list = fv_list_rungs(set->runs, set->run_count, name);
-    all_framed_like(fullest(&list), &list, unlike);
-    const FoveaLadder ladder = measure(set, &list, score, pooling);
+    all_have_crop_and_size_of(most_complete_run(&list), &list, unlike);
+    const FoveaLadder ladder = make_ladder(set, &list, score, pooling);
     free((void *)list.runs);
     return ladder;
 }
@@ -170,7 +170,7 @@ FoveaStatus fovea_mark_rungs(const FoveaReportParams *set, const char *score, Fo
     FoveaStatus status = own ? FOVEA_OK : FOVEA_ERR_MEMORY;
     const char *name;
     for (int i = 0; status == FOVEA_OK && fovea_ladder_name(set, i, &name); i++) {
-        const FoveaLadder ladder = measure_ladder(set, name, score, FOVEA_POOL_MEAN, NULL);
+        const FoveaLadder ladder = make_named_ladder(set, name, score, FOVEA_POOL_MEAN, NULL);
         status = ladder.rungs ? fovea_hull(&ladder, own) : FOVEA_ERR_MEMORY;
         for (int rung = 0; status == FOVEA_OK && rung < ladder.rung_count; rung++)
             marks[encode_of(set, name, rung)] =
@@ -214,7 +214,7 @@ FoveaStatus fovea_bitrate_at(const FoveaReportParams *set, int ladder, int index
     if (!target->pooling_named)
         found.score = fv_set_clip_score(set, found.score);
     FoveaError unlike = {""};
-    const FoveaLadder rungs = measure_ladder(set, name, found.score, found.pooling, &unlike);
+    const FoveaLadder rungs = make_named_ladder(set, name, found.score, found.pooling, &unlike);
     if (!rungs.rungs)
         return FOVEA_ERR_MEMORY;
     const Curve curve = fv_curve_make(set->curve, &rungs, NULL);

@@ -60,7 +60,7 @@ static Evidence compare_motion(const FoveaRun *a, const FoveaRun *b)
     return 2 * equal > compared ? SAME_PICTURES : NO_EVIDENCE;
 }
 
-/* As an absolute and a relative path to one file do. */
+/* Whether `end` could be a relative path to the file that `path` names. */
 static bool ends_with_path(const char *path, const char *end)
 {
     while (strncmp(end, "./", 2) == 0 || strncmp(end, "../", 3) == 0)
@@ -76,7 +76,7 @@ static bool may_be_one_file(const FoveaInputInfo *a, const FoveaInputInfo *b, Ev
     if (a->format.width != b->format.width || a->format.height != b->format.height ||
         (a->bytes && b->bytes && a->bytes != b->bytes))
         return false;
-    /* Unrelated files have equal sizes only if they are not compressed. */
+    /* Equal sizes identify a compressed file, but any two raw clips of one length have them. */
     const bool by_size = a->bytes && b->bytes && a->codec && strcmp(a->codec, "rawvideo") != 0;
     return by_size || motion == SAME_PICTURES || !a->path || !b->path ||
            ends_with_path(a->path, b->path) || ends_with_path(b->path, a->path);
@@ -250,7 +250,7 @@ bool fv_cover_same_frames(const FoveaRun *a, const FoveaRun *b, FoveaError *why)
         (long long)fv_run_covered_frames(b));
 }
 
-bool fv_are_framed_alike(const FoveaRun *a, const FoveaRun *b, FoveaError *why)
+bool fv_have_same_crop_and_size(const FoveaRun *a, const FoveaRun *b, FoveaError *why)
 {
     const char *a_crop = reference_step(a, "crop"), *b_crop = reference_step(b, "crop");
     if (texts_differ(a_crop, b_crop))

@@ -5,7 +5,7 @@
 #include "scores/run.h"
 #include "util/text.h"
 
-/* The catalog's name of the metric that is so called, or NULL. */
+/* The catalog's own string for the metric that has this name or short name, or NULL. */
 static const char *find_metric(const char *name)
 {
     FoveaMetricInfo metric = {sizeof(metric)};
@@ -59,7 +59,9 @@ const char *fv_clip_score(const FoveaScores *scores, const char *score)
     for (int i = 0; (name = fovea_scores_aggregate(scores, i, &value)); i++)
         if (strncmp(name, aggregate, length) == 0 && strcmp(name + length, suffix) == 0)
             return name;
-    return aggregate; /* which has no value, so that the mean never stands in for it */
+    /* The table lacks it. A gate on this name then fails, rather than judge the more lenient mean.
+     */
+    return aggregate;
 }
 
 const char *fv_gate_score(const FoveaScores *scores, const Gate *gate)

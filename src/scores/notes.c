@@ -6,7 +6,7 @@
 #include "scores/run.h"
 #include "util/text.h"
 
-/* The notes name no frames, so that those of a title's pieces are the same. */
+/* The note names no frames, so that all pieces of a cluster's title give the same one. */
 static FoveaStatus note_if_null(FoveaContext *ctx, const char *name)
 {
     const FoveaScores *scores = fovea_scores(ctx);

@@ -115,7 +115,7 @@ bool fv_scores_are_rounded(const FoveaScores *scores)
 {
     double unused;
     for (int c = 0; c < fovea_scores_columns(scores); c++)
-        if (fv_scores_get_pinned(scores, c, FOVEA_POOL_MEAN, &unused))
+        if (fv_scores_get_logged_pool(scores, c, FOVEA_POOL_MEAN, &unused))
             return true;
     return false;
 }
@@ -126,7 +126,7 @@ FoveaStatus fovea_scores_pool(const FoveaScores *scores, int column, FoveaPoolin
     if (!fovea_pooling_name(method) || first < 0 || last < first)
         return FOVEA_ERR_ARGUMENT;
     if (first == 0 && last == fovea_scores_frames(scores) - 1 &&
-        fv_scores_get_pinned(scores, column, method, value))
+        fv_scores_get_logged_pool(scores, column, method, value))
         return FOVEA_OK;
     const int64_t step = fovea_scores_subsample(scores);
     const int64_t first_step = first / step + (first % step != 0), last_step = last / step;

@@ -1,5 +1,5 @@
-/* Reads a FoveaRun, whose facts come from its context and job or from its own members, and which an
- * older program made with fewer members. */
+/* Reads the facts of a FoveaRun. They come either from its context and job or from its own members,
+ * and a run that an older program made has fewer members. */
 #ifndef FV_SCORES_RUN_H
 #define FV_SCORES_RUN_H
 
@@ -23,7 +23,7 @@ const FoveaCoverage *fv_run_coverage(const FoveaRun *run);
 const FoveaFormat *fv_run_format(const FoveaRun *run);
 const char *fv_run_incomplete(const FoveaRun *run);
 
-/* Copies the run's `reference` or `distorted`. Members that its maker did not know are zero. */
+/* Copies the run's `reference` or `distorted`. Members that an older program lacks are zero. */
 FoveaInputInfo fv_run_input(const FoveaRun *run, const FoveaInputInfo *input);
 /* Whether two inputs, which may be NULL, were conformed alike. */
 bool fv_have_same_steps(const FoveaInputInfo *a, const FoveaInputInfo *b);
@@ -52,7 +52,8 @@ FoveaStatus fv_score_value(const FoveaScores *scores, const char *name, FoveaPoo
 /* A score's direction: that of the table's column, or else what fovea_score_direction() says. */
 int fv_direction(const FoveaScores *scores, const char *name);
 
-/* The direction of a pooled value. A smaller spread is better, whichever way the score itself goes. */
+/* The direction of a pooled value. A smaller spread is better, whichever way the score itself goes.
+ */
 static inline int fv_pooled_direction(int direction, FoveaPooling pooling)
 {
     return direction && pooling == FOVEA_POOL_STDDEV ? -1 : direction;

@@ -21,8 +21,8 @@ typedef struct Column {
     FoveaColumnInfo info; /* whose strings are the catalog's */
     Cell **pages;         /* NULL where no cell is set */
     size_t page_count;
-    unsigned pinned; /* one bit for each pooling method */
-    double pins[POOLING_METHODS];
+    unsigned logged_methods; /* a bit for each pooling method whose value a log has given */
+    double logged_pools[POOLING_METHODS];
 } Column;
 
 typedef struct Aggregate {
@@ -233,7 +233,7 @@ static FoveaStatus set(FoveaScores *scores, Column *column, int64_t frame, doubl
     }
     /* One NaN for all, as its sign and payload differ between processors. */
     column->pages[page][frame % PAGE_FRAMES].value = isnan(value) ? NAN : value;
-    column->pinned = 0;
+    column->logged_methods = 0;
     if (frame >= scores->frames)
         scores->frames = frame + 1;
     if (frame < scores->first_frame)
@@ -307,23 +307,25 @@ void fv_scores_set_shape(FoveaScores *scores, unsigned subsample, int64_t frames
     scores->frames = frames;
 }
 
-void fv_scores_pin(FoveaScores *scores, int column, FoveaPooling method, double value)
+void fv_scores_set_logged_pool(FoveaScores *scores, int column, FoveaPooling method, double value)
 {
     lock(scores);
     assert(has_column(scores, column) && (unsigned)method < POOLING_METHODS);
-    scores->columns[column].pinned |= 1U << method;
-    scores->columns[column].pins[method] = value;
+    scores->columns[column].logged_methods |= 1U << method;
+    scores->columns[column].logged_pools[method] = value;
     unlock(scores);
 }
 
-bool fv_scores_get_pinned(const FoveaScores *scores, int column, FoveaPooling method, double *value)
+bool fv_scores_get_logged_pool(const FoveaScores *scores, int column, FoveaPooling method,
+                               double *value)
 {
     lock(scores);
-    const bool pinned = has_column(scores, column) && scores->columns[column].pinned >> method & 1;
-    if (pinned)
-        *value = scores->columns[column].pins[method];
+    const bool logged =
+        has_column(scores, column) && (scores->columns[column].logged_methods & 1U << method);
+    if (logged)
+        *value = scores->columns[column].logged_pools[method];
     unlock(scores);
-    return pinned;
+    return logged;
 }
 
 static FoveaStatus set_aggregate(FoveaScores *scores, const char *name, double value)

@@ -4,7 +4,7 @@
 
 #include "fovea/scores.h"
 
-/* Nearer frames would show the same fault again. */
+/* A tenth of the clip, but at most 50 frames. Nearer frames would show the same fault again. */
 static inline int64_t fv_frames_between_faults(const FoveaScores *scores)
 {
     const int64_t frames = fovea_scores_frames(scores);

@@ -9,14 +9,16 @@ enum { POOLING_METHODS = FOVEA_POOL_P99 + 1 };
 /* The lowest frame that holds a score, or 0. A caller may have sent only a part of a clip. */
 int64_t fv_scores_first_frame(const FoveaScores *scores);
 
-/* A log tells these only after its rows. No other thread may know the table yet. */
+/* Sets the subsampling and the length, which a log states only after its rows. No other thread may
+ * know the table yet. */
 void fv_scores_set_shape(FoveaScores *scores, unsigned subsample, int64_t frames);
 
-/* A log pools before it rounds, so its pooled values are better than any that its rows give. A
- * pinned value stands for the whole column, until one of its cells is set. */
-void fv_scores_pin(FoveaScores *scores, int column, FoveaPooling method, double value);
-bool fv_scores_get_pinned(const FoveaScores *scores, int column, FoveaPooling method,
-                          double *value);
+/* A log's pooled values were computed before rounding, so they are more exact than any that its
+ * rounded rows give. One that is set here is the answer for the whole column, until one of the
+ * column's cells is set. */
+void fv_scores_set_logged_pool(FoveaScores *scores, int column, FoveaPooling method, double value);
+bool fv_scores_get_logged_pool(const FoveaScores *scores, int column, FoveaPooling method,
+                               double *value);
 /* Whether the table came from a log that has only six decimals. */
 bool fv_scores_are_rounded(const FoveaScores *scores);
 

@@ -5,29 +5,32 @@
 
 /* Times are good to a millisecond, so a frame this near a second's end belongs to the next. */
 static const double SECOND = 0.998;
-/* Stands in for infinities, and twice over for NAN, so that running sums stay finite. */
+/* Replaces infinity, so that running sums stay finite. NAN becomes twice as bad as that. */
 static const double EXTREME = 1e6;
 
-/* One score of a table, turned so that lower is worse. */
-typedef struct Merit {
+/* One column of a table, with the direction by which it ranks frames. */
+typedef struct RankedColumn {
     const FoveaScores *scores;
     int column, direction;
     int64_t step, frames;
-} Merit;
+} RankedColumn;
 
-static Merit find_merit(const FoveaScores *scores, const char *name)
+static RankedColumn find_ranked_column(const FoveaScores *scores, const char *name)
 {
-    return (Merit){scores, fovea_scores_find(scores, name), fv_direction(scores, name),
-                   fovea_scores_subsample(scores), fovea_scores_frames(scores)};
+    return (RankedColumn){scores, fovea_scores_find(scores, name), fv_direction(scores, name),
+                          fovea_scores_subsample(scores), fovea_scores_frames(scores)};
 }
 
-static bool get_merit(const Merit *merit, int64_t frame, double *value)
+/* Gives a frame's score as a finite number that is lower the worse the frame is. */
+static bool get_quality(const RankedColumn *ranked, int64_t frame, double *value)
 {
-    if (fovea_scores_get(merit->scores, merit->column, frame, value) != FOVEA_OK)
+    if (fovea_scores_get(ranked->scores, ranked->column, frame, value) != FOVEA_OK)
         return false;
-    *value *= merit->direction;
-    if (!isfinite(*value))
-        *value = isnan(*value) ? -2 * EXTREME : copysign(EXTREME, *value);
+    *value *= ranked->direction;
+    if (isnan(*value))
+        *value = -2 * EXTREME;
+    else if (isinf(*value))
+        *value = copysign(EXTREME, *value);
     return true;
 }
 
@@ -42,14 +45,14 @@ static bool is_near(int64_t frame, const int64_t *others, int count, int64_t spa
 int fovea_worst_frames(const FoveaScores *scores, const char *name, int64_t spacing,
                        int64_t *frames, int count)
 {
-    const Merit merit = find_merit(scores, name);
-    if (merit.column < 0)
-        return merit.column;
+    const RankedColumn ranked = find_ranked_column(scores, name);
+    if (ranked.column < 0)
+        return ranked.column;
     int found = 0;
-    for (; found < count && merit.direction; found++) {
+    for (; found < count && ranked.direction; found++) {
         double worst = INFINITY, value;
-        for (int64_t frame = 0; frame < merit.frames; frame += merit.step) {
-            if (get_merit(&merit, frame, &value) && value < worst &&
+        for (int64_t frame = 0; frame < ranked.frames; frame += ranked.step) {
+            if (get_quality(&ranked, frame, &value) && value < worst &&
                 !is_near(frame, frames, found, spacing)) {
                 worst = value;
                 frames[found] = frame;
@@ -72,30 +75,30 @@ FoveaStatus fovea_worst_second(const FoveaRun *run, const char *name, FoveaSpan 
 {
     if (!fv_runs_are_valid(&run, 1))
         return FOVEA_ERR_ARGUMENT;
-    const Merit merit = find_merit(run->scores, name);
-    TRY(merit.column);
-    if (!merit.direction || !merit.frames || isnan(time_of(run, 0)))
+    const RankedColumn ranked = find_ranked_column(run->scores, name);
+    TRY(ranked.column);
+    if (!ranked.direction || !ranked.frames || isnan(time_of(run, 0)))
         return FOVEA_END;
     /* The window holds the rows from `first` up to `end`. It stops at the clip's end, rather than
      * shrink there. */
     double sum = 0, worst = INFINITY, value;
     *span = (FoveaSpan){0};
-    for (int64_t first = 0, end = 0; end < merit.frames; first += merit.step) {
+    for (int64_t first = 0, end = 0; end < ranked.frames; first += ranked.step) {
         const double start = time_of(run, first);
-        for (; end < merit.frames && (end == first || time_of(run, end) < start + SECOND);
-             end += merit.step) {
-            if (!get_merit(&merit, end, &value))
+        for (; end < ranked.frames && (end == first || time_of(run, end) < start + SECOND);
+             end += ranked.step) {
+            if (!get_quality(&ranked, end, &value))
                 return FOVEA_END;
             sum += value;
         }
-        const int64_t rows = (end - first) / merit.step;
+        const int64_t rows = (end - first) / ranked.step;
         if (sum / (double)rows < worst) {
             worst = sum / (double)rows;
-            *span = (FoveaSpan){first, end - merit.step, start};
+            *span = (FoveaSpan){first, end - ranked.step, start};
         }
-        get_merit(&merit, first, &value);
+        get_quality(&ranked, first, &value);
         sum -= value;
     }
-    return fovea_scores_pool(run->scores, merit.column, FOVEA_POOL_MEAN, span->first, span->last,
+    return fovea_scores_pool(run->scores, ranked.column, FOVEA_POOL_MEAN, span->first, span->last,
                              &span->mean);
 }

@@ -178,7 +178,8 @@ static FoveaStatus end_command(FoveaSearch *search, FoveaError *error)
     return search->command.out_of_memory ? fv_no_memory(error) : FOVEA_OK;
 }
 
-/* Reads the track that is scored, and neither drops nor repeats a frame. `start` may be NULL. */
+/* Begins an ffmpeg command that reads the scored track, and neither drops nor repeats a frame.
+ * `start` is the time to seek to, or NULL. */
 static void start_ffmpeg(FoveaSearch *search, const char *start)
 {
     Command *command = &search->command;
@@ -216,7 +217,7 @@ FoveaStatus fv_make_cut_command(FoveaSearch *search, double start, FoveaError *e
     fv_format(seconds, sizeof(seconds), "%.3f", search->params.sample_seconds);
     start_ffmpeg(search, from);
     ADD(command, "-t", seconds, "-map_chapters", "-1");
-    if (search->full_range) /* or ffmpeg would narrow the formats that it calls yuvj */
+    if (search->full_range) /* otherwise ffmpeg converts its yuvj formats to limited range */
         ADD(command, "-vf", "scale=in_range=full:out_range=full", "-color_range", "pc");
     if (search->is_y4m)
         ADD(command, "-strict", "-1", search->output);

@@ -76,12 +76,8 @@ static void put_result(Json *json, const FoveaSearch *search)
     }
     end(json, "]");
     begin(json, "warnings", "[");
-    for (int i = 0; i < result->warning_count; i++) {
-        begin(json, NULL, "{");
-        text_member(json, "code", result->warnings[i].code);
-        text_member(json, "message", result->warnings[i].message);
-        end(json, "}");
-    }
+    for (int i = 0; i < result->warning_count; i++)
+        message_element(json, &result->warnings[i]);
     end(json, "]");
 }
 

@@ -10,7 +10,7 @@
 enum { TRUSTED_TRIALS = 6 };
 
 /* How much shortfall() typically grows over an encoder's whole range. */
-static const double usual_growth = 6;
+static const double typical_growth = 6;
 
 /* Steps are ranked from the costliest, 0, to the cheapest. The mapping is its own inverse. */
 static double rank_of_index(const Range *range, double index)
@@ -33,7 +33,8 @@ double fv_cheapest_value(const Range *range)
     return value_of(range, range->last);
 }
 
-/* For values that get costlier as they rise. Scales of quality end at 100 or before. */
+/* Whether a setting that gets costlier as it rises is a bitrate. Otherwise it is taken for a scale
+ * of quality, and those end at 100 or before. */
 static bool is_bitrate(const Range *range)
 {
     return range->low > 0 && value_at(range, range->last) > 100;
@@ -54,7 +55,8 @@ static double value_at_position(const Range *range, double position)
     return is_bitrate(range) ? exp(-position) : -position;
 }
 
-/* 0 at the target's limit, and positive for a miss. */
+/* How far a score falls short of a target, on the logarithmic scale that lines are drawn on. It is
+ * 0 at the target's limit, and positive for a miss. */
 static double shortfall(const Target *target, double score)
 {
     const double allowed = target->direction * (target->perfect - target->limit);
@@ -65,7 +67,7 @@ static double shortfall(const Target *target, double score)
     return log((fmax(lost, 0) / allowed + least) / (1 + least));
 }
 
-/* Goes by the sizes at the lowest and the highest value so far. */
+/* Learns whether higher values are cheaper, from the sizes at the lowest and highest one so far. */
 void fv_learn_direction(FoveaSearch *search)
 {
     if (search->range.direction_known)
@@ -95,7 +97,8 @@ const FoveaTrial *fv_best_trial(const FoveaSearch *search)
     return best;
 }
 
-/* The rank of the cheapest pass and of the first miss beyond it. Each may be off the range. */
+/* The ranks of the cheapest pass and of the first miss beyond it. Where there is none yet, the rank
+ * lies just outside the range. */
 typedef struct Bracket {
     int passes, fails;
 } Bracket;
@@ -143,8 +146,8 @@ static double crossing(const Range *range, Target *target, const Point *points, 
     if (count > 1)
         target->slope = slope_between(points[0], points[1]);
     else if (!(target->slope > 0))
-        target->slope = usual_growth / (position_of(range, fv_cheapest_value(range)) -
-                                        position_of(range, value_of(range, 0)));
+        target->slope = typical_growth / (position_of(range, fv_cheapest_value(range)) -
+                                          position_of(range, value_of(range, 0)));
     if (!(target->slope > 0))
         return points[0].shortfall > 0 ? -INFINITY : INFINITY;
     return points[0].position - points[0].shortfall / target->slope;

@@ -6,7 +6,7 @@
 #include "os/temporary.h"
 #include "search/search.h"
 
-enum { MAX_EXTENSION = 16, USUAL_SAMPLE_SECONDS = 5 };
+enum { MAX_EXTENSION = 16, DEFAULT_SAMPLE_SECONDS = 5 };
 
 static bool copy_params(FoveaSearch *search, const FoveaSearchParams *given)
 {
@@ -36,7 +36,7 @@ static void fill_defaults(FoveaSearchParams *params)
     if (params->step == 0)
         params->step = 1;
     if (params->sample_seconds == 0)
-        params->sample_seconds = USUAL_SAMPLE_SECONDS;
+        params->sample_seconds = DEFAULT_SAMPLE_SECONDS;
     if (params->low > params->high) {
         const double low = params->high;
         params->high = params->low;

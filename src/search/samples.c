@@ -6,7 +6,8 @@
 
 enum { LEAST_SAMPLES = 8, MOST_SAMPLES = 24, SECONDS_PER_SAMPLE = 240 };
 
-/* Frame numbers and times refer to the whole source, and mean nothing in a sample. */
+/* Whether flags pick a part of the source. Their frame numbers and times mean nothing in a sample.
+ */
 static bool scores_a_part(const FoveaSearch *search)
 {
     const FoveaJobParams *job = &search->job;
@@ -28,7 +29,7 @@ void fv_choose_samples(FoveaSearch *search)
         search->sample_count = count;
 }
 
-/* Each sample is the middle of one of as many equal stretches. */
+/* The source is divided into equal stretches, and each sample is the middle of one. */
 double fv_sample_start(const FoveaSearch *search, int sample)
 {
     const double stretch = search->duration / search->sample_count;
@@ -46,7 +47,7 @@ static FoveaStatus pool_samples(const FoveaSearch *search, int target, int left_
     FoveaStatus status = column < 0 ? FOVEA_ERR_MEMORY : FOVEA_OK;
     int64_t frame = 0;
     for (int s = 0; s < search->sample_count; s++) {
-        const Part *part = &search->parts[s];
+        const ScoredPart *part = &search->parts[s];
         const double *rows = part->rows[target];
         for (int64_t i = 0; s != left_out && i < part->row_count && status >= 0; i++)
             status =

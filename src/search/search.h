@@ -38,12 +38,12 @@ typedef struct Target {
 } Target;
 
 /* What one sample, or the whole source, gave for one value. */
-typedef struct Part {
+typedef struct ScoredPart {
     double values[MAX_TRIAL_SCORES];
     double *rows[MAX_TRIAL_SCORES]; /* of a sample; NULL for an aggregate */
     int64_t row_count, bytes;
     double bitrate;
-} Part;
+} ScoredPart;
 
 typedef struct Command {
     char **words; /* up to a NULL */
@@ -74,8 +74,8 @@ struct FoveaSearch {
     Awaited awaited;
     int first_trial; /* of this stage */
     double value;    /* that is being tried */
-    Part parts[FOVEA_MAX_SAMPLES];
-    int part_count; /* that are cut, or done for this value */
+    ScoredPart parts[FOVEA_MAX_SAMPLES];
+    int part_count; /* how many samples are cut so far, or scored for this value */
 
     FoveaSearchTask task;
     FoveaJobParams task_job;
@@ -96,7 +96,7 @@ static inline double value_at(const Range *range, int index)
 }
 
 /* commands.c */
-/* Settles the encoder and the range of values. */
+/* Finds the encoder's template or checks the user's command, and sets the range of values. */
 FoveaStatus fv_choose_encoder(FoveaSearch *search, FoveaError *error);
 /* These two make the search's command, from its input, its output and its value. */
 FoveaStatus fv_make_encode_command(FoveaSearch *search, FoveaError *error);

@@ -1,4 +1,4 @@
-/* Hands out a search's tasks, stage by stage, and takes in what came of them. */
+/* Hands out a search's tasks, stage by stage, and takes in their results. */
 #include <string.h>
 
 #include "os/temporary.h"
@@ -37,7 +37,7 @@ static void set_job(FoveaSearch *search, FoveaInput reference, FoveaInput encode
 static void plan_probe(FoveaSearch *search)
 {
     FoveaInput source = search->source;
-    source.filter = NULL; /* which would hide its length */
+    source.filter = NULL; /* the length of a filtered input is not known */
     source.skip = 0;
     source.crop = (FoveaCrop){0};
     set_job(search, source, source);
@@ -98,7 +98,8 @@ static FoveaStatus keep_file(const FoveaSearch *search, const char *from, const 
     return FOVEA_OK;
 }
 
-/* False if the search is over. The samples' answer stands if its whole encode passes. */
+/* Chooses the next value and stage; false if the search is over. It is over at once if the value
+ * that the samples gave also passes as a whole encode. */
 static bool choose_trial(FoveaSearch *search)
 {
     const int count = search->result.trial_count;

@@ -8,7 +8,8 @@
 
 static const double best_model_score = 100;
 
-/* `scores` are those of the source against itself. Of two limits on one value, the stricter stays. */
+/* `scores` are those of the source against itself. Of two limits on one value, the stricter stays.
+ */
 static void add_target(FoveaSearch *search, const FoveaScores *scores, const char *score,
                        FoveaPooling pooling, double limit)
 {
@@ -93,10 +94,10 @@ FoveaStatus fv_add_part(FoveaSearch *search, const FoveaRun *run, FoveaError *er
         add_warning(search, warning);
     TRY(check_coverage(search, run, error));
     const int64_t step = fovea_scores_subsample(run->scores);
-    Part *part = &search->parts[search->part_count++];
-    *part = (Part){.row_count = (fovea_scores_frames(run->scores) + step - 1) / step,
-                   .bytes = fv_run_input(run, run->distorted).bytes,
-                   .bitrate = fv_run_bitrate(run)};
+    ScoredPart *part = &search->parts[search->part_count++];
+    *part = (ScoredPart){.row_count = (fovea_scores_frames(run->scores) + step - 1) / step,
+                         .bytes = fv_run_input(run, run->distorted).bytes,
+                         .bitrate = fv_run_bitrate(run)};
     for (int t = 0; t < search->target_count; t++) {
         const Target *target = &search->targets[t];
         if (fv_score_value(run->scores, target->score, target->pooling, &part->values[t]) < 0)
@@ -119,7 +120,7 @@ void fv_free_parts(FoveaSearch *search)
     for (int p = 0; p < search->part_count; p++) {
         for (int t = 0; t < search->target_count; t++)
             free(search->parts[p].rows[t]);
-        search->parts[p] = (Part){0};
+        search->parts[p] = (ScoredPart){0};
     }
     search->part_count = 0;
 }

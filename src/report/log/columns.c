@@ -47,11 +47,11 @@ static bool is_model(const Entry *entry, const char *name)
 
 static const char *last_word(const char *name)
 {
-    const char *line = strrchr(name, '_');
-    return line ? line + 1 : "";
+    const char *underscore = strrchr(name, '_');
+    return underscore ? underscore + 1 : "";
 }
 
-/* Such as vmaf_0007, which is one model of a bootstrap collection. */
+/* Whether the score is that of one model in a bootstrap collection, such as vmaf_0007. */
 static bool is_member(const char *name)
 {
     return strlen(last_word(name)) == 4 && strspn(last_word(name), "0123456789") == 4;
@@ -92,7 +92,8 @@ static void infer_from_worst(Entry *entry, json_t *worst)
     }
 }
 
-/* libvmaf's are taken to be its models' scores, and then the first of each other metric. */
+/* In a log of libvmaf, the main scores are the models', and then the first output of each metric
+ * that is no feature of a model. */
 static void infer_from_names(Entry *entry)
 {
     FoveaScores *scores = entry->scores;

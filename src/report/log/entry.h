@@ -21,7 +21,7 @@ typedef struct Entry {
     FoveaWarning *warnings;
     void **blocks; /* for free() */
     size_t block_count;
-    /* The first failure sticks, so that the members' readers need not check each other's. */
+    /* Only the first failure is kept, so reading can go on without a check after each member. */
     FoveaStatus status;
     FoveaError *error;
 } Entry;

@@ -77,7 +77,8 @@ static FoveaStatus keep_member(JsonStream *stream, const char *key, void *object
     return json_object_set_new(object, key, value) == 0 ? FOVEA_OK : fv_no_memory(stream->error);
 }
 
-/* For objects that grow with the clip. */
+/* Reads an object member by member, for those that grow with the clip and could pass the limit on
+ * one value. */
 static FoveaStatus keep_in_pieces(JsonStream *stream, const char *key, json_t *object,
                                   ReadMember read)
 {

@@ -6,7 +6,7 @@
 
 static const int64_t MAX_SOURCE_FRAME = INT64_C(1) << 40;
 
-/* Gates may use it, as in a live run. NULL if the score has none. */
+/* libvmaf's second name for a score, or NULL. A gate may use it, as in a live run. */
 static const char *long_name_of(const char *name)
 {
     FoveaColumnInfo info = FOVEA_COLUMN_INFO_INIT;

@@ -7,7 +7,7 @@
 
 static const int64_t MAX_COUNT = INT64_C(1) << 50;
 
-/* For members that the writers take for granted. */
+/* For members that the writers use without a check for NULL. An absent one is "". */
 static const char *needed_text(Entry *entry, const json_t *object, const char *key)
 {
     const char *text = fv_entry_text(entry, object, key);

@@ -15,7 +15,7 @@ typedef struct Packed {
     int bit_count;
 } Packed;
 
-/* Its text is NULL unless it is as long as `count` values are. */
+/* The result's text is NULL unless the string has just the length for `count` values. */
 static Packed start_unpacking(const json_t *string, int64_t count)
 {
     const bool fits = json_string_length(string) == (8 * (size_t)count + 2) / 3 * 4;
@@ -86,7 +86,7 @@ static void restore_column(Entry *entry, int column, const json_t *string, Round
     }
 }
 
-/* Null stands for infinity and for NAN, but only the first leaves a harmonic mean. */
+/* JSON has null for both infinity and NAN. If the harmonic mean is a number, none was NAN. */
 static void restore_infinities(Entry *entry, int column, const json_t *pooled)
 {
     if (!json_is_null(json_object_get(pooled, "max")) || !optional(pooled, "harmonic_mean"))
@@ -97,8 +97,8 @@ static void restore_infinities(Entry *entry, int column, const json_t *pooled)
             fovea_scores_set(entry->scores, column, frame, INFINITY);
 }
 
-/* For logs without exact values. */
-static void pin_pooled(Entry *entry, int column, const json_t *pooled)
+/* For a log without exact values: keeps its pooled values, if they agree with its rows. */
+static void keep_logged_pools(Entry *entry, int column, const json_t *pooled)
 {
     const int64_t last = fovea_scores_frames(entry->scores) - 1;
     for (FoveaPooling method = 0; fovea_pooling_name(method); method++) {
@@ -107,7 +107,7 @@ static void pin_pooled(Entry *entry, int column, const json_t *pooled)
         if (json_is_real(stated) &&
             fovea_scores_pool(entry->scores, column, method, 0, last, &value) == FOVEA_OK &&
             agrees(value, json_real_value(stated), SIX_DECIMALS))
-            fv_scores_pin(entry->scores, column, method, json_real_value(stated));
+            fv_scores_set_logged_pool(entry->scores, column, method, json_real_value(stated));
     }
 }
 
@@ -142,7 +142,7 @@ void fv_entry_restore_values(Entry *entry)
                            rounding);
         } else {
             restore_infinities(entry, c, json_object_get(pooled, name));
-            pin_pooled(entry, c, json_object_get(pooled, name));
+            keep_logged_pools(entry, c, json_object_get(pooled, name));
         }
     }
     read_aggregates(entry, json_object_get(exact, "aggregates"), rounding);

@@ -1,5 +1,6 @@
 "use strict";
-// The log, and the pieces that show it. Text enters the page only through append(), never as markup.
+// Unpacks the log, and formats its values for the other scripts. Text enters the page only through
+// append(), never as markup.
 
 const $ = (selector) => document.querySelector(selector);
 const log = JSON.parse($("#log").textContent);
@@ -21,7 +22,7 @@ function table(headings, rows, firstNumber = Infinity) {
     element("tbody", {}, ...rows.map((cells) => row("td", cells))));
 }
 
-// Scores may have any name, even "constructor".
+// Looks up a key without the prototype, since a score may have any name, even "constructor".
 const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
 const pooled = (encode, name) => own(encode.pooled_metrics, name) ?? {};
 // The aggregate that stands for the whole clip, such as cvvdp_jod, where the mean does not.
@@ -40,10 +41,10 @@ function rateText(bitrate) {
 }
 
 // Against a reference of one picture, the page has no timeline, and sizes in place of bitrates.
-const stills = encodes.some((encode) => encode.run.distorted?.bits_per_pixel);
+const onePicture = encodes.some((encode) => encode.run.distorted?.bits_per_pixel);
 const resolutionText = ({ run: { distorted } }) => (distorted?.width ? `${distorted.width}\u00d7${distorted.height}` : "");
 const encodeRateText = (encode) =>
-  (stills && encode.bitrate ? `${encode.run.distorted.bits_per_pixel.toPrecision(3)} bit/pixel` : rateText(encode.bitrate));
+  (onePicture && encode.bitrate ? `${encode.run.distorted.bits_per_pixel.toPrecision(3)} bit/pixel` : rateText(encode.bitrate));
 
 const lowerIsBetter = (name) => encodes.some((encode) => encode.curves.some((curve) => curve.name === name && curve.direction < 0));
 

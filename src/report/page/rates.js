@@ -12,7 +12,7 @@ class RateChart extends Chart {
   // Bits in one unit of the axis: a kilobit, or for stills one bit for each pixel.
   get unit() {
     const { width, height } = encodes[0].run.reference ?? {};
-    return stills ? width * height : 1e3;
+    return onePicture ? width * height : 1e3;
   }
 
   // Bitrates lie on a logarithmic axis.
@@ -58,7 +58,7 @@ class RateChart extends Chart {
     pen.stroke();
   }
 
-  // Such as one that lacks frames. A score without a direction has no hull, and leaves out none.
+  // Whether an encode has no place on the hull although others do, as when it lacks frames.
   isLeftOut(encode) {
     return !hullMark(encode, this.score) && encodes.some((other) => hullMark(other, this.score));
   }
@@ -75,7 +75,7 @@ class RateChart extends Chart {
     const range = (values) => padded(Math.min(...values), Math.max(...values));
     this.xRange = range(plotted.map((encode) => Math.log10(encode.bitrate)));
     this.yRange = range([...plotted.map(quality), ...gates.map((gate) => gate.limit)]);
-    this.drawAxes(this.rateTicks(), `${aggregate ?? `mean ${this.score}`} against ${stills ? "bits per pixel" : "kb/s"}`);
+    this.drawAxes(this.rateTicks(), `${aggregate ?? `mean ${this.score}`} against ${onePicture ? "bits per pixel" : "kb/s"}`);
     this.drawGates(gates);
 
     const pointsOf = (rungs) => rungs.filter(known)

@@ -12,7 +12,7 @@ function showHeading() {
   const frames = Math.max(...encodes.map((encode) => encode.frame_count));
   $("#subtitle").textContent = [
     `${encodes.length} encode${encodes.length > 1 ? "s" : ""}`,
-    stills ? "one picture" : `${frames.toLocaleString("en")} frame${frames === 1 ? "" : "s"}`,
+    onePicture ? "one picture" : `${frames.toLocaleString("en")} frame${frames === 1 ? "" : "s"}`,
     `scored at ${[...new Set(encodes.map(({ width, height }) => `${width}\u00d7${height}`))].join(" and ")}`,
     ...(firstEncode.subsample > 1 ? [`one frame in ${firstEncode.subsample}`] : []),
     ...firstEncode.run.models.map((model) => model.model),
@@ -78,7 +78,7 @@ function bdRateCard({ score, anchor, ladder, curve, percent, low, high, overlap,
 
 // The bitrates at which a ladder reaches the stated scores.
 function crossingLines({ name, bitrates_at: crossings }, score) {
-  const rate = (bitrate) => (stills ? `${(bitrate / rateChart.unit).toPrecision(3)} bit/pixel` : rateText(bitrate));
+  const rate = (bitrate) => (onePicture ? `${(bitrate / rateChart.unit).toPrecision(3)} bit/pixel` : rateText(bitrate));
   return crossings.filter((crossing) => [score, clipAggregate(score)].includes(crossing.score)).map(({ pooling, value, bitrate, note }) =>
     element("p", { className: "crossing" }, element("b", {}, name ?? "The ladder"),
       bitrate === null ? ` has no bitrate for ${pooling} ${value}` : ` reaches ${pooling} ${value} at ${rate(bitrate)}`,
@@ -132,7 +132,7 @@ function startViewer() {
   chooser.hidden = encodes.length < 2;
   chooser.selectedIndex = Math.max(encodes.findIndex((encode) => encode.passed === false), 0);
   chooser.onchange = () => viewer.open(encodes[chooser.selectedIndex]);
-  if (stills) $("#worst h2").textContent = "Pictures";
+  if (onePicture) $("#worst h2").textContent = "Pictures";
   $("#worst").hidden = !encodes.some((encode) => encode.stills.length || encode.stills_note);
   chooser.onchange();
 }
@@ -140,7 +140,7 @@ function startViewer() {
 function start() {
   const hasRates = new Set(encodes.map((encode) => encode.bitrate).filter(Boolean)).size > 1;
   $("#rates").hidden = !hasRates && !log.bd_rates?.length;
-  $("#timeline").hidden = stills;
+  $("#timeline").hidden = onePicture;
   $("#inputs details").open = encodes.length <= 6;
   $("#encodes").classList.toggle("wide", $("#rates").hidden);
   showHeading();

@@ -25,7 +25,7 @@ function badge(verdict, title = "") {
 }
 
 function nameLabel(encode) {
-  if (stills) return element("label", {}, dot(encode.colour), encode.name);
+  if (onePicture) return element("label", {}, dot(encode.colour), encode.name);
   const box = element("input", { type: "checkbox", checked: encode.shown, title: "Show on the timeline" });
   box.style.accentColor = encode.colour;
   box.onchange = () => {
@@ -60,7 +60,7 @@ function scoreColumns(score) {
     heading, value: (encode) => pooled(encode, name)[method],
     cell: (encode, value) => element(name === score && method === "mean" ? "b" : "span", {}, scoreText(value, largest(name))),
   });
-  if (stills) return [...new Set([...encodes[0].main_scores, score])].map((name) => pool(name, "mean", name));
+  if (onePicture) return [...new Set([...encodes[0].main_scores, score])].map((name) => pool(name, "mean", name));
   const [bad, worse, worst, best] = lowerIsBetter(score) ? ["p95", "p99", "max", "min"] : ["p5", "p1", "min", "max"];
   const methods = encodes.length > 1 ? ["mean", bad, worst] : ["mean", "harmonic_mean", "median", bad, worse, worst, best];
   const second = (encode) => own(encode.worst, score)?.second;
@@ -98,8 +98,8 @@ function encodeColumns(score) {
     { heading: "verdict", text: true, value: verdictOf, cell: (encode, verdict) => badge(verdict, encode.failures?.join("\n")) },
     { heading: "ladder", text: true, value: (encode) => encode.run.ladder },
     { heading: "resolution", value: ({ run: { distorted } }) => distorted?.width * distorted?.height || undefined, cell: resolutionText },
-    { heading: stills ? "size" : "bitrate", value: (encode) => encode.bitrate || undefined, cell: encodeRateText },
-    { heading: "coverage", value: ({ coverage }) => (stills ? undefined : coverage && coverage.covered_frames / coverage.reference_frames), cell: coverageCell },
+    { heading: onePicture ? "size" : "bitrate", value: (encode) => encode.bitrate || undefined, cell: encodeRateText },
+    { heading: "coverage", value: ({ coverage }) => (onePicture ? undefined : coverage && coverage.covered_frames / coverage.reference_frames), cell: coverageCell },
     ...scoreColumns(score),
     ...baselineColumns(score),
     {

@@ -33,7 +33,8 @@ function faultsOf(encode) {
     coverage[kind].ranges.map(([first, last]) => ({ kind, first, from: place(first - 0.5), to: place(last + 0.5), end: place(last) })));
 }
 
-// The rows that follow a gap, where the line breaks. At a lower frame rate most do, and it stays whole.
+// The rows that follow a gap, before which the line breaks. An encode of a lower frame rate has a gap
+// before most rows, so there the line stays whole.
 function breaksOf({ faults, referenceFrames, rows }) {
   const gaps = faults.filter(({ kind }) => kind === "missing");
   return new Set(gaps.length > rows / 4 ? [] : gaps.map(({ first }) => firstAtOrAfter(referenceFrames, first)));
@@ -235,7 +236,7 @@ class Timeline extends Chart {
     pen.stroke(line);
   }
 
-  // A band in the fault's colour, and at its foot a lane in the encode's.
+  // Each gap or freeze is a band in its own colour. A strip at its foot has the encode's colour.
   drawFaults(encode, lane) {
     const { pen, box } = this, feet = new Path2D();
     pen.globalAlpha = 0.16;

@@ -35,7 +35,7 @@ class Viewer {
       const scores = still.scores.map(({ name, value }) => `${name} ${scoreText(value)}`).join(", ");
       return span("", element("b", {}, scores), span("muted", ` ${timed ? timeText(encode.times[row]) : `frame ${still.frameNum}`}`));
     };
-    showChoices($("#frames"), stills ? [] : encode.stills.map(label), index, (i) => this.open(encode, i));
+    showChoices($("#frames"), onePicture ? [] : encode.stills.map(label), index, (i) => this.open(encode, i));
     $("#stills-note").textContent = encode.stills_note ? `Some pictures are missing: ${encode.stills_note}` : "";
     $("#viewer").hidden = !this.still;
     if (this.still) this.set({});
@@ -79,7 +79,7 @@ class Viewer {
       notes.unshift(span("", "0", bar, `${peak} or more (${unit})`));
     }
     if (this.area === "detail") notes.push(span("", `Not shrunk; from x ${still.detail_x}, y ${still.detail_y}.`));
-    if (!stills)
+    if (!onePicture)
       notes.push(zoomLink(`Reference frame ${encode.referenceFrames[row]}, encode frame ${encode.distortedFrames[row]}`, encode, still.frameNum, still.frameNum));
     $("#caption").replaceChildren(...notes);
   }
