@@ -29,7 +29,7 @@ static void add_scores(Table *table, const FoveaRun *run)
     for (int i = 0; i < params->main_score_count; i++) {
         const char *name = params->main_scores[i];
         add_score(&table->grid, run, name, FOVEA_POOL_MEAN);
-        if (i > 0)
+        if (i > 0 || table->stills)
             continue;
         const bool high_is_bad = fv_set_direction(params, name) < 0;
         add_score(&table->grid, run, name, high_is_bad ? FOVEA_POOL_P95 : FOVEA_POOL_P5);
@@ -62,7 +62,8 @@ static void add_headings(Table *table)
         fv_text_cell(grid, "ladder");
     fv_text_cell(grid, "encode");
     fv_number_cell(grid, "size");
-    fv_number_cell(grid, "frames");
+    if (!table->stills)
+        fv_number_cell(grid, "frames");
     fv_number_cell(grid, "%s", table->stills ? "bit/pixel" : "kb/s");
     add_scores(table, NULL);
     add_aggregates(table, NULL);
@@ -112,7 +113,8 @@ static void add_row(Table *table, int encode)
         fv_number_cell(grid, "%dx%d", run->distorted->format.width, run->distorted->format.height);
     else
         fv_number_cell(grid, "-");
-    fv_number_cell(grid, "%lld", (long long)fovea_scores_frames(run->scores));
+    if (!table->stills)
+        fv_number_cell(grid, "%lld", (long long)fovea_scores_frames(run->scores));
     const double rate = table->stills ? fv_run_bits_per_pixel(run) : fv_run_bitrate(run) / 1000;
     if (rate > 0)
         fv_number_cell(grid, "%.*f", table->stills ? 4 : 1, rate);

@@ -33,9 +33,16 @@ static void lay_out(Table *table)
         high_is_bad |= info.direction < 0;
         low_is_bad |= info.direction >= 0;
     }
-    for (int m = 0; m < COUNT(methods); m++)
-        table->shown[m] = (methods[m] != FOVEA_POOL_P5 || low_is_bad) &&
-                          (methods[m] != FOVEA_POOL_P95 || high_is_bad);
+    for (int m = 0; m < COUNT(methods); m++) {
+        if (!has_several_rows(table->run))
+            table->shown[m] = methods[m] == FOVEA_POOL_MEAN;
+        else if (methods[m] == FOVEA_POOL_P5)
+            table->shown[m] = low_is_bad;
+        else if (methods[m] == FOVEA_POOL_P95)
+            table->shown[m] = high_is_bad;
+        else
+            table->shown[m] = true;
+    }
 }
 
 static void add_row(Table *table, const char *name)

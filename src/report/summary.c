@@ -65,20 +65,28 @@ static void put_time(Writer *out, double seconds)
                   ms / 1000 % 60, ms % 1000);
 }
 
+static bool is_whole_clip(const FoveaRun *run, const FoveaSpan *span)
+{
+    const int64_t next = span->last + fovea_scores_subsample(run->scores);
+    return span->first == 0 && next >= fovea_scores_frames(run->scores);
+}
+
 static void put_worst(Writer *out, const FoveaRun *run, const char *name)
 {
     int64_t frame;
-    if (fovea_worst_frames(run->scores, name, 1, &frame, 1) != 1)
+    if (!has_several_rows(run) || fovea_worst_frames(run->scores, name, 1, &frame, 1) != 1)
         return;
     start_line(out, "Worst ");
     put_plain(out, name);
     fv_put_format(out, ": frame %lld", (long long)frame);
     FoveaPair pair;
     fv_run_pair(run, frame, &pair);
+    if (pair.reference_frame != frame)
+        fv_put_format(out, " (frame %lld of the reference)", (long long)pair.reference_frame);
     if (isfinite(pair.time))
         put_time(out, pair.time);
     FoveaSpan span;
-    if (fovea_worst_second(run, name, &span) == FOVEA_OK) {
+    if (fovea_worst_second(run, name, &span) == FOVEA_OK && !is_whole_clip(run, &span)) {
         put(out, "; the worst one-second stretch starts");
         put_time(out, span.time);
         fv_put_format(out, " and averages %.6g", span.mean);
@@ -126,9 +134,6 @@ static void put_coverage(Writer *out, const FoveaRun *run)
 
 static void put_steps(Writer *out, const FoveaInputInfo *input)
 {
-    if (!input || !input->step_count)
-        return;
-    fv_put_topic(out, "Converted", input->path);
     for (int i = 0; i < input->step_count; i++) {
         put(out, i ? "; " : "");
         put_plain(out, input->steps[i].name);
@@ -138,19 +143,44 @@ static void put_steps(Writer *out, const FoveaInputInfo *input)
     put(out, "\n");
 }
 
-/* Each way in which the reference was converted stands once. */
+static const FoveaInputInfo *input_of(const FoveaRun *run, FoveaSide side)
+{
+    return side == FOVEA_SIDE_REFERENCE ? run->reference : run->distorted;
+}
+
+/* Whether this encode is the first whose input on that side was converted in its way. */
+static bool has_new_steps(const FoveaReportParams *params, int encode, FoveaSide side)
+{
+    const FoveaInputInfo *input = input_of(params->runs[encode], side);
+    for (int earlier = 0; earlier < encode; earlier++)
+        if (fv_have_same_steps(input, input_of(params->runs[earlier], side)))
+            return false;
+    return input && input->step_count;
+}
+
+/* Each way of converting stands once, and names all the encodes that were converted in it. */
 static void put_conversions(Writer *out, const FoveaReportParams *params)
 {
+    const FoveaRun *const *runs = params->runs;
     for (int e = 0; e < params->run_count; e++) {
-        const FoveaInputInfo *reference = params->runs[e]->reference;
-        bool shown = false;
-        for (int earlier = 0; earlier < e; earlier++)
-            shown |= fv_have_same_steps(reference, params->runs[earlier]->reference);
-        if (!shown)
-            put_steps(out, reference);
+        if (!has_new_steps(params, e, FOVEA_SIDE_REFERENCE))
+            continue;
+        fv_put_topic(out, "Converted", runs[e]->reference->path);
+        put_steps(out, runs[e]->reference);
     }
-    for (int e = 0; e < params->run_count; e++)
-        put_steps(out, params->runs[e]->distorted);
+    for (int e = 0; e < params->run_count; e++) {
+        if (!has_new_steps(params, e, FOVEA_SIDE_DISTORTED))
+            continue;
+        start_line(out, "Converted");
+        for (int other = e; other < params->run_count; other++) {
+            if (!fv_have_same_steps(runs[e]->distorted, runs[other]->distorted))
+                continue;
+            put(out, other == e ? " " : ", ");
+            put_plain(out, fv_run_path(runs[other]));
+        }
+        put(out, ": ");
+        put_steps(out, runs[e]->distorted);
+    }
 }
 
 typedef bool (*GetMessage)(const FoveaRun *run, int index, FoveaWarning *message);

@@ -16,7 +16,13 @@ static inline void start_line(Writer *out, const char *words)
     put(out, words);
 }
 
-/* Starts such a line with "TOPIC NAME: ". The name may be NULL. */
+/* With one row, as for a still image, all poolings are equal and no frame is the worst. */
+static inline bool has_several_rows(const FoveaRun *run)
+{
+    return fovea_scores_frames(run->scores) > fovea_scores_subsample(run->scores);
+}
+
+/* Starts a line as start_line() does, with "TOPIC NAME: ". The name may be NULL. */
 void fv_put_topic(Writer *out, const char *topic, const char *name);
 
 typedef struct Cell {

@@ -158,7 +158,8 @@ static FoveaStatus fill_trial(const FoveaSearch *search, FoveaTrial *trial, Fove
         trial->bytes = llround((double)trial->bytes * search->duration /
                                (search->part_count * search->params.sample_seconds));
     FoveaError text = {""};
-    describe(&text, "%.12g %s%s: ", trial->value, trial->passed ? "passes" : "misses",
+    describe(&text, "%s %.12g ", search->encoder ? "CRF" : "Value", trial->value);
+    describe(&text, "%s%s: ", trial->passed ? "passes" : "misses",
              trial->sampled ? " on the samples" : "");
     describe_figures(&text, trial);
     trial->summary = strdup(text.message);
@@ -190,7 +191,8 @@ static void describe_miss(FoveaSearch *search)
     for (int i = search->first_trial; i < search->result.trial_count; i++)
         if ((search->trials[i].value < costliest->value) == range->higher_is_cheaper)
             costliest = &search->trials[i];
-    describe(&search->summary, "No value from %.12g to %.12g meets the targets. Even %s.",
+    describe(&search->summary,
+             "No value from %.12g to %.12g meets the targets, not even the costliest. %s.",
              range->low, value_at(range, range->last), costliest->summary);
 }
 

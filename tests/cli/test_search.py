@@ -97,7 +97,9 @@ def test_the_strictest_target_decides_whichever_way_is_better(search):
 def test_the_ends_of_the_range(search):
     log, errors = search("--target", "psnr=55", "--keep", "kept.y4m", *made_up(), status=3)
     assert (log["value"], log["trials"][-1]["value"]) == (None, 1)
-    assert "No value from 1 to 40 meets the targets. Even 1 misses" in errors
+    assert (
+        "No value from 1 to 40 meets the targets, not even the costliest. Value 1 misses" in errors
+    )
     assert not Path("kept.y4m").exists()
     log, _ = search("--target", "psnr=5", *made_up())
     assert log["value"] == 40

@@ -195,3 +195,24 @@ def test_the_summary_names_conversions(run, clip):
     assert "Converted" not in run.quick().out
     Path("dis.y4m").write_bytes(clip(depth=10).y4m())
     assert "Converted ref.y4m: depth 8" in run.quick().out
+
+
+def test_encodes_that_are_converted_alike_share_a_line(run, clip):
+    for name, size in (("a", (24, 18)), ("b", (96, 72)), ("c", (24, 18))):
+        Path(f"{name}.y4m").write_bytes(clip(size=size).y4m())
+    lines = run.quick("-d", "a.y4m", "b.y4m", "c.y4m").out.splitlines()
+    assert [line for line in lines if line.startswith("Converted")] == [
+        "Converted a.y4m, c.y4m: size 24x18 to 48x36, bicubic",
+        "Converted b.y4m: size 96x72 to 48x36, bicubic",
+    ]
+
+
+def test_the_summary_names_the_worst_frame_in_the_reference_too(run, write_clip):
+    write_clip("ref.y4m", [0] * 6, rate="2:1")
+    write_clip("dis.y4m", [1, 9, 1, 1], rate="2:1")
+    flags = ("-n", "--feature", "psnr", "--align", "index", "--frame_skip_ref", 2)
+    assert "frame 1 (frame 3 of the reference) at 0:00:01.500; the worst one" in run(*flags).out
+    assert "one-second" not in run(*flags, "--frame_cnt", 2).out
+    single = run(*flags, "--frame_cnt", 1).out
+    assert single.splitlines()[1].split() == ["mean"]
+    assert "Worst" not in single

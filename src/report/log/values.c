@@ -103,10 +103,14 @@ static void keep_logged_pools(Entry *entry, int column, const json_t *pooled)
     const int64_t last = fovea_scores_frames(entry->scores) - 1;
     for (FoveaPooling method = 0; fovea_pooling_name(method); method++) {
         const json_t *stated = json_object_get(pooled, fovea_pooling_name(method));
+        if (!json_is_real(stated))
+            continue;
         double value;
-        if (json_is_real(stated) &&
-            fovea_scores_pool(entry->scores, column, method, 0, last, &value) == FOVEA_OK &&
-            agrees(value, json_real_value(stated), SIX_DECIMALS))
+        const FoveaStatus status =
+            fovea_scores_pool(entry->scores, column, method, 0, last, &value);
+        if (status == FOVEA_ERR_MEMORY)
+            entry_fail(entry, status, "out of memory");
+        if (status == FOVEA_OK && agrees(value, json_real_value(stated), SIX_DECIMALS))
             fv_scores_set_logged_pool(entry->scores, column, method, json_real_value(stated));
     }
 }
