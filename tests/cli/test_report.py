@@ -145,7 +145,9 @@ def test_unlike_logs_are_not_mixed_silently(run, clip, report, root, flags, word
         (("--size", "64x48"), ("--size", "64x48", "--scaler", "area"), "bicubic and area"),
     ],
 )
-def test_differences_that_no_name_or_size_shows(run, report, first, second, words):
+def test_differences_that_no_name_or_size_shows(run, report, build_dir, first, second, words):
+    if "--scaler" in second and not (build_dir / "fovea-ffmpeg.so").exists():
+        pytest.skip("other scalers than bicubic need the FFmpeg plug-in")
     run(*PSNR, "--stretch", *first, "-o", "a.json")
     run(*PSNR, "--stretch", *second, "-o", "b.json")
     assert words in report("a.json", "b.json", status=2).err

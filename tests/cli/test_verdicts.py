@@ -73,7 +73,7 @@ def test_high_percentiles_and_upper_limits(run, write_clip):
 
 def test_tables_show_the_bad_end(run, write_clip):
     for name in "ref.y4m", "dis.y4m":
-        write_clip(name, [0], size=(320, 240))
+        write_clip(name, [0, 0], size=(320, 240))
 
     def headings(*flags):
         return run("-n", *flags).out.splitlines()[1].split()
