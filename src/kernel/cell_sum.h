@@ -1,19 +1,22 @@
-/* Sums of a float for each pixel, where the terms span too wide a range for fixed point.
+/* Sums one float per pixel with the same result on every back end, for terms whose range is too
+ * wide for fixed point.
  *
- * A picture is cut into cells. Each column of a cell is added from the top down and the columns
- * from left to right, in floats: that suits both a vector's lanes and a group's items. The cells'
- * sums are then added exactly, so that their order is free. */
+ * The picture is cut into cells of CELL_WIDTH by CELL_HEIGHT pixels. Within a cell, the order of
+ * the float additions is fixed: each column from the top down, then the columns from left to right.
+ * Vector lanes and GPU items can both follow that order. The cells' sums are then added without
+ * rounding, in an ExactSum, so cells may finish in any order. */
 #ifndef FV_KERNEL_CELL_SUM_H
 #define FV_KERNEL_CELL_SUM_H
 
 #include "kernel/dialect.h"
 
-/* A group of 128 items covers a cell and four columns on each side. */
+/* The width lets a GPU group of 128 items cover a cell and four more columns on each side. */
 enum { CELL_WIDTH = 120, CELL_HEIGHT = 16 };
 
 enum { EXACT_BINS = 16, EXPONENTS_PER_BIN = 256 / EXACT_BINS };
 
-/* Holds up to 2^25 floats that are 0 or positive and normal. It starts zeroed. */
+/* An exact sum of up to 2^25 floats, each of which is 0 or positive and normal. A float's exponent
+ * selects a bin, and its significand is added there as an integer. It starts zeroed. */
 typedef struct ExactSum {
     uint64_t bins[EXACT_BINS]; /* bin i counts in units of 2^(16 i - 150) */
 } ExactSum;
@@ -32,7 +35,8 @@ INLINE uint64_t exact_term(float value)
 
 #ifdef DEVICE
 
-/* One item adds a cell, given the sums of its first `count` columns. */
+/* Adds one cell to `total`, given the sums of its `count` columns. Only one item of the group calls
+ * it. */
 DEVICE void add_cell(GLOBAL ExactSum *total, LOCAL const float *columns, int count)
 {
     float sum = 0;
@@ -44,8 +48,8 @@ DEVICE void add_cell(GLOBAL ExactSum *total, LOCAL const float *columns, int cou
 
 #else
 
-/* Adds a row of cells to `count` totals, a constant, and zeroes the sums of their columns. Those
- * stand in as many rows, `pitch` floats apart. */
+/* Adds a row of cells to each of `count` totals, and zeroes `columns` for the next row. `columns`
+ * holds one row of column sums for each total, `pitch` floats apart. `count` is a constant. */
 INLINE void add_cells(ExactSum *totals, int count, float *columns, size_t pitch, int width)
 {
     enum { MAX_COUNT = 8 };

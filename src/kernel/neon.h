@@ -1,4 +1,4 @@
-/* What the metrics' NEON code shares. It keeps to ARMv8.0. */
+/* Helpers that all NEON code shares. They use only ARMv8.0 instructions. */
 #ifndef FV_KERNEL_NEON_H
 #define FV_KERNEL_NEON_H
 
@@ -32,7 +32,7 @@ ALWAYS_INLINE uint32x4_t v_first32(int count)
     return vcltq_s32((int32x4_t){0, 1, 2, 3}, vdupq_n_s32(count));
 }
 
-/* The lower and the upper words of the lanes of a, then of b. */
+/* The lower 16 bits of each lane of a and then of b; v_upper_words() takes the upper 16. */
 ALWAYS_INLINE uint16x8_t v_lower_words(uint32x4_t a, uint32x4_t b)
 {
     return vuzp1q_u16(vreinterpretq_u16_u32(a), vreinterpretq_u16_u32(b));
@@ -60,7 +60,7 @@ ALWAYS_INLINE uint32x4_t v_from_f64(float64x2_t first, float64x2_t second)
     return vqmovn_high_u64(vqmovn_u64(vcvtq_u64_f64(first)), vcvtq_u64_f64(second));
 }
 
-/* v * factor, rounded as in binary64, then truncated and saturated. */
+/* v * factor in double precision, then truncated and saturated. */
 ALWAYS_INLINE uint32x4_t v_scale_f64(uint32x4_t v, double factor)
 {
     return v_from_f64(vmulq_n_f64(v_to_f64(v, 0), factor), vmulq_n_f64(v_to_f64(v, 1), factor));

@@ -1,5 +1,6 @@
-/* 64-bit atomic additions from a dialect's 32-bit ones, for little-endian devices. Whoever wraps
- * the low word carries into the high one, so the sum is right once all have added. */
+/* Builds 64-bit atomic additions from 32-bit ones, for little-endian devices that lack them. The
+ * item whose addition wraps the low word carries into the high word, so the sum is right once all
+ * items have added. */
 #ifndef FV_KERNEL_PORTABLE_ADD64_H
 #define FV_KERNEL_PORTABLE_ADD64_H
 

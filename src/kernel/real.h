@@ -1,7 +1,9 @@
-/* Single-precision arithmetic that is written once, for any width. A Real is a float in scalar code
- * and in kernels, and a vector of floats in the vector tiers, for which the build defines
- * REAL_VECTORS. The operators
- * + - * / work on both, also with a float on one side, and every lane rounds as a float would. */
+/* Single-precision arithmetic that is written once, for scalar code, vector code and kernels.
+ *
+ * A Real is one float in plain C and in kernels. In the vector tiers, for which the build defines
+ * REAL_VECTORS, it is a vector of floats. A Whole holds as many int32_t as a Real holds floats. The
+ * operators + - * / work on both forms, also with a plain float on one side, and every lane rounds
+ * as a float would. */
 #ifndef FV_KERNEL_REAL_H
 #define FV_KERNEL_REAL_H
 
@@ -12,7 +14,7 @@
 #else
 
 typedef float Real;
-typedef int32_t Whole; /* as many integers */
+typedef int32_t Whole; /* one integer for each float */
 
 INLINE Real real_splat(float value)
 {

@@ -7,7 +7,8 @@
 #ifdef REAL_VECTORS
 typedef double Double __attribute__((vector_size(VEC_BYTES)));
 #else
-/* Every processor has this as a vector, and compilers do not find it in short loops. */
+/* Plain C uses two lanes too: every processor has such vectors, and compilers fail to vectorise the
+ * short loops that use them. */
 typedef double Double __attribute__((vector_size(16)));
 #endif
 

@@ -7,7 +7,8 @@
 /* real_look_up() may read this many floats from its first index on. */
 enum { REAL_LOOK_UP_SPAN = 4 * REAL_LANES };
 
-/* Makes the compiler compute *x here and now, and forget where it came from. */
+/* An optimisation barrier: the compiler must have *x in a register at this point, and can neither
+ * postpone nor merge the arithmetic that made it. */
 ALWAYS_INLINE void real_settle(Real *x)
 {
 #ifndef REAL_VECTORS
@@ -19,7 +20,7 @@ ALWAYS_INLINE void real_settle(Real *x)
 #endif
 }
 
-/* Lane i gets lane lanes[i] of x. It is unspecified for a number outside x. */
+/* Lane i of the result is lane lanes[i] of x. It is unspecified if x has no such lane. */
 ALWAYS_INLINE Real real_pick(Real x, Whole lanes)
 {
 #ifndef REAL_VECTORS
@@ -59,8 +60,8 @@ ALWAYS_INLINE Real real_gather(const float *table, Whole index)
 #endif
 }
 
-/* line[index[i]] for each lane i. Where all lie within the span from the first, x86 permutes that,
- * which is several times faster than a gather. */
+/* line[index[i]] for each lane i. If all indices lie within REAL_LOOK_UP_SPAN of the first, x86
+ * loads that span and permutes it, which is several times faster than a gather. */
 ALWAYS_INLINE Real real_look_up(const float *line, const int32_t *index)
 {
 #ifndef REAL_VECTORS
@@ -103,7 +104,8 @@ ALWAYS_INLINE void real_store_interleaved(float *to, Real even, Real odd)
     real_store(to + REAL_LANES, second);
 }
 
-/* Turns a square of Reals, so that a sum along a row needs no sum across lanes. */
+/* Transposes REAL_LANES by REAL_LANES floats. Each lane then holds one row, so a row can be summed
+ * in order without adding across lanes. */
 ALWAYS_INLINE void real_transpose(Real v[REAL_LANES])
 {
 #ifndef REAL_VECTORS

@@ -1,12 +1,13 @@
-/* Logarithms, powers and roots of a Real. A system's own differ in their last bits, so these are
- * built from operations that every processor and device rounds alike. tests/metrics/real_math.c
- * holds each to its error. */
+/* Logarithms, powers and roots of a Real. Those of C libraries and GPUs differ in their last bits,
+ * so these are built from operations that round alike everywhere. tests/metrics/real_math.c checks
+ * the error of each. */
 #ifndef FV_KERNEL_REAL_MATH_H
 #define FV_KERNEL_REAL_MATH_H
 
 #include "kernel/real.h"
 
-/* For a normal x > 0: the exponent, plus a series for a significand between 0.707 and 1.414. */
+/* log2(x) for a normal x > 0: the exponent, plus a series in the significand, which is first
+ * brought between 0.707 and 1.414. */
 INLINE Real real_log2(Real x)
 {
     const int root_half = 0x3f3504f3, one = 0x3f800000;
@@ -19,7 +20,8 @@ INLINE Real real_log2(Real x)
                                     s2 * (0.577078016f + s2 * (0.412198583f + s2 * 0.320598898f))));
 }
 
-/* For |x| < 126. Adding 1.5 * 2^23 leaves the nearest integer in the low bits. */
+/* 2^x for |x| < 126. Adding 1.5 * 2^23 rounds x to an integer, which lands in the float's low
+ * bits. */
 INLINE Real real_exp2(Real x)
 {
     const Real whole = x + 12582912.0f, f = (x - (whole - 12582912.0f)) * 0.693147181f;
@@ -28,8 +30,8 @@ INLINE Real real_exp2(Real x)
            real_from_bits(((real_bits(whole) + 127) & 0xff) << 23);
 }
 
-/* x^power, for x >= 0; a denormal x counts as 0. Squaring the root lets the result underflow and
- * overflow by itself. */
+/* x^power for x >= 0; a denormal x counts as 0. It squares x^(power / 2), so that a result out of
+ * range underflows or overflows as usual, which real_exp2() would not do. */
 INLINE Real real_pow(Real x, float power)
 {
     const Real exponent = real_log2(x) * (0.5f * power);
@@ -43,8 +45,8 @@ INLINE Real real_guess_inverse_root(Real x, float bias, float one_over_n)
     return real_from_bits(real_truncate(bias - real_from_whole(real_bits(x)) * one_over_n));
 }
 
-/* For 1e-12 < x < 1e12, and much faster than real_pow().
- * x^2.4 = (x r)^3 (1 - e)^(-3/5), where r guesses x^(-1/5) and e = 1 - x r^5 is within 0.157. */
+/* x^2.4 for 1e-12 < x < 1e12, much faster than real_pow(). x^2.4 = (x r)^3 (1 - e)^(-3/5), where r
+ * estimates x^(-1/5) and e = 1 - x r^5 is within 0.157. */
 INLINE Real real_pow_2_4(Real x)
 {
     const Real r = real_guess_inverse_root(x, 1277900416.0f, 0.2f);
@@ -56,8 +58,8 @@ INLINE Real real_pow_2_4(Real x)
     return guess + guess * e * series;
 }
 
-/* For a normal x > 0.
- * x^(1/3) = x r^2 (1 - e)^(-2/3), where r guesses x^(-1/3) and e = 1 - x r^3 is within 0.103. */
+/* The cube root of a normal x > 0. x^(1/3) = x r^2 (1 - e)^(-2/3), where r estimates x^(-1/3) and e
+ * = 1 - x r^3 is within 0.103. */
 INLINE Real real_cbrt(Real x)
 {
     const Real r = real_guess_inverse_root(x, 1419900544.0f, 1.0f / 3);

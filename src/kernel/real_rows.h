@@ -36,7 +36,7 @@ ALWAYS_INLINE Whole whole_keep_first(Whole n, int count)
     return n & whole_load(masks + MAX_REAL_LANES - count);
 }
 
-/* Every other lane of a, then of b, starting with number `odd`, a constant. */
+/* The even lanes of a and then of b or, with `odd`, their odd lanes. `odd` is a constant. */
 ALWAYS_INLINE Real real_alternate(Real a, Real b, bool odd)
 {
 #ifndef REAL_VECTORS
@@ -52,7 +52,7 @@ ALWAYS_INLINE Real real_alternate(Real a, Real b, bool odd)
 #endif
 }
 
-/* The same of the 2 * REAL_LANES floats at `from`. */
+/* The even or the odd ones of the 2 * REAL_LANES floats at `from`. */
 ALWAYS_INLINE Real real_load_alternate(const float *from, bool odd)
 {
     return real_alternate(real_load(from), real_load(from + REAL_LANES), odd);
@@ -80,7 +80,7 @@ ALWAYS_INLINE Whole whole_load_samples(const void *row, int x, bool wide)
 #endif
 }
 
-/* Half as many samples from column x, each in two lanes. `wide` is a constant. */
+/* REAL_LANES / 2 samples from column x, each repeated in two lanes. `wide` is a constant. */
 ALWAYS_INLINE Whole whole_load_samples_twice(const void *row, int x, bool wide)
 {
 #ifndef REAL_VECTORS
@@ -111,7 +111,8 @@ ALWAYS_INLINE void real_convert_row(float *to, const void *row, int count, float
 
 enum { TALLY_CAPACITY = 32768 };
 
-/* The exact sum of up to that many Wholes, kept in 16-bit digits. It starts zeroed. */
+/* An exact sum of up to TALLY_CAPACITY Wholes. Their low and high 16 bits are added apart, so that
+ * no lane overflows. It starts zeroed. */
 typedef struct Tally {
     Whole low, high;
 } Tally;

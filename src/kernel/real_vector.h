@@ -1,4 +1,5 @@
-/* real.h over the compiler's vector types, as wide as the file is compiled for. */
+/* The vector form of real.h, on the compiler's vector types, at the width of the tier being
+ * compiled. */
 #ifndef FV_KERNEL_REAL_VECTOR_H
 #define FV_KERNEL_REAL_VECTOR_H
 

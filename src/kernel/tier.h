@@ -28,7 +28,8 @@
     void name##_avx512vnni(__VA_ARGS__);                                                           \
     void name##_neon(__VA_ARGS__)
 
-/* A tier's functions exist only in builds for its architecture. */
+/* Each of these makes its call if the processor allows it, and drops it from builds that lack the
+ * tier. */
 #if ARCH_X86_64
 #define ON_X86(allowed, call) ((allowed) ? (call) : (void)0)
 #else
@@ -45,7 +46,8 @@
 #define ON_ARM(allowed, call) (void)(allowed)
 #endif
 
-/* For a Real template. It starts with plain C. */
+/* Fills a table from a Real template: first with plain C, then with each tier that `flags`
+ * allow. */
 #define INIT_REAL(flags, name, ...)                                                                \
     do {                                                                                           \
         name##_c(__VA_ARGS__);                                                                     \
@@ -54,7 +56,7 @@
         ON_ARM((flags) & CPU_NEON, name##_neon(__VA_ARGS__));                                      \
     } while (0)
 
-/* For an x86 template. The caller has filled the table with plain C. */
+/* The same for an x86 template. The caller has already filled the table with plain C. */
 #define INIT_X86(flags, name, ...)                                                                 \
     do {                                                                                           \
         ON_X86((flags) & CPU_AVX2, name##_avx2(__VA_ARGS__));                                      \
@@ -62,7 +64,7 @@
         ON_AVX512((flags) & CPU_AVX512VNNI, name##_avx512vnni(__VA_ARGS__));                       \
     } while (0)
 
-/* The same, with a NEON source beside it. */
+/* The same for an x86 template and a NEON source that define the same function. */
 #define INIT_X86_AND_NEON(flags, name, ...)                                                        \
     do {                                                                                           \
         INIT_X86(flags, name, __VA_ARGS__);                                                        \

@@ -1,6 +1,7 @@
-/* One spelling for AVX2 and AVX-512, so that one template serves every x86 tier.
- * The width is the one that the including file is compiled for. x86_choose.h adds comparisons
- * and masks, and x86_shuffle.h moves between lanes. A number in a name is the bits of a lane. */
+/* Common names for AVX2 and AVX-512 intrinsics, so that one template serves every x86 tier. The
+ * vector width is that of the tier being compiled. x86_choose.h adds comparisons and masks, and
+ * x86_shuffle.h moves values between lanes. A number in a name, as in v_set16(), is the lane size
+ * in bits. */
 #ifndef FV_KERNEL_X86_H
 #define FV_KERNEL_X86_H
 
@@ -9,7 +10,8 @@
 
 #include "util/common.h"
 
-/* V(madd_epi16) names an intrinsic of this width; V_SI(and) one that ends in the width. */
+/* V(madd_epi16) is _mm256_madd_epi16 or _mm512_madd_epi16. V_SI(and) is for intrinsics whose names
+ * also end in the width, such as _mm256_and_si256. */
 #ifdef __AVX512F__
 #define VEC_BYTES 64
 #define V(name) _mm512_##name
@@ -96,8 +98,9 @@ ALWAYS_INLINE Vec v_in_register(Vec v)
     return v;
 }
 
-/* A constant for the loop that follows. gcc would build a plain one again on every turn, and by
- * way of a general register; a float it broadcasts from memory. */
+/* Broadcasts a constant and keeps it in a register for the loop that follows. gcc would rebuild an
+ * ordinary integer constant in every iteration, by way of a general register. Passing it as a float
+ * also makes gcc broadcast it straight from memory. */
 ALWAYS_INLINE Vec v_hoisted(uint32_t value)
 {
     const union {

@@ -5,8 +5,8 @@
 #include "kernel/dialect.h"
 #include "kernel/x86.h"
 
-/* A choice of lanes, which AVX-512 keeps in a mask register and AVX2 in a vector. The operators
- * & | ^ work on both. */
+/* The result of a comparison, for 16-bit or 32-bit lanes. AVX-512 keeps it in a mask register and
+ * AVX2 in a vector. The operators & | ^ work on both. */
 #if VEC_BYTES == 64
 typedef __mmask32 Mask16;
 typedef __mmask16 Mask32;
@@ -70,7 +70,7 @@ ALWAYS_INLINE int v_mask_count32(Mask32 mask)
 #endif
 }
 
-/* Zeroes the other lanes. */
+/* Zeroes the lanes that are not in the mask. */
 ALWAYS_INLINE Vec v_keep16(Mask16 mask, Vec v)
 {
 #if VEC_BYTES == 64
@@ -119,7 +119,7 @@ ALWAYS_INLINE Vec v_select_bits(Vec mask, Vec set, Vec clear)
 #endif
 }
 
-/* Negates v where `sign` is negative. Where that is zero, the result is v or 0. */
+/* Negates v where `sign` is negative. Where `sign` is zero, AVX2 gives 0 and AVX-512 gives v. */
 ALWAYS_INLINE Vec v_with_sign16(Vec v, Vec sign)
 {
 #if VEC_BYTES == 64
@@ -157,7 +157,7 @@ ALWAYS_INLINE uint64_t v_nonzero_bytes(Vec v)
 #endif
 }
 
-/* The lowest lane, unsigned. */
+/* The smallest of the unsigned 16-bit lanes. */
 ALWAYS_INLINE int v_lowest16(Vec v)
 {
 #if VEC_BYTES == 64

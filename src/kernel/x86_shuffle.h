@@ -4,7 +4,7 @@
 
 #include "kernel/x86.h"
 
-/* Of the 32-bit lanes. */
+/* 0, 1, 2 and so on, in 32-bit lanes. */
 ALWAYS_INLINE Vec v_lane_numbers(void)
 {
 #if VEC_BYTES == 64
@@ -23,7 +23,8 @@ ALWAYS_INLINE Vec v_repeat128(__m128i v)
 #endif
 }
 
-/* A half of the unsigned lanes, in 32 bits. `half` is a constant. */
+/* Widens the first or the second half of the unsigned 16-bit lanes to 32 bits. `half` is a
+ * constant. */
 ALWAYS_INLINE Vec v_widen16(Vec v, int half)
 {
     return V(cvtepu16_epi32)(v_half(v, half));
@@ -57,7 +58,7 @@ ALWAYS_INLINE Vec v_weave32(Vec even, Vec odd)
 #endif
 }
 
-/* Moves the odd 32-bit lanes to where widening multiplications take them from. */
+/* Copies each odd 32-bit lane into the even lane before it, where mul_epi32 and mul_epu32 read. */
 ALWAYS_INLINE Vec v_odd32(Vec v)
 {
     return V(shuffle_epi32)(v, 0xf5);
@@ -73,7 +74,7 @@ ALWAYS_INLINE Vec v_high_halves(Vec even, Vec odd)
 #endif
 }
 
-/* Packing works within 128-bit lanes. This puts its result in order... */
+/* The pack instructions work within each 128 bits. This puts their result back in order. */
 ALWAYS_INLINE Vec v_after_packing(Vec v)
 {
 #if VEC_BYTES == 64
@@ -83,7 +84,8 @@ ALWAYS_INLINE Vec v_after_packing(Vec v)
 #endif
 }
 
-/* ...and this makes unpacking give its results in order. */
+/* Reorders v so that unpacklo and unpackhi, which work within each 128 bits, give its first and its
+ * second half in order. */
 ALWAYS_INLINE Vec v_before_unpacking(Vec v)
 {
 #if VEC_BYTES == 64

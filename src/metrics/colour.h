@@ -30,7 +30,7 @@ static inline bool always_reads_chroma(const void *options)
     return true;
 }
 
-/* For `init`: the pass's recipe, which the log then records. */
+/* For `init`: makes the pass's colour recipe, and stores its description for the log. */
 static inline FoveaStatus pass_colour_recipe(Pass *pass, const ColourSpace *options,
                                              const ColourRules *rules, ColourRecipe *recipe,
                                              FoveaError *error)

@@ -1,3 +1,4 @@
+/* The list of maps, and the helper that spreads a coarse grid of values over a picture. */
 #include "metrics/maps.h"
 
 #include "kernel/dialect.h"

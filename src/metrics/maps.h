@@ -1,13 +1,15 @@
-/* Every map of this build.
+/* Maps, which show where in a picture a score comes from.
  *
- * Some metrics have a value for each pixel anyway, and emit it as one of their `maps`. The others
- * only sum, so their maps have a drawing function of their own, which scoring never runs. */
+ * Some metrics compute a value for each pixel anyway, and emit it as one of their `maps`. The
+ * others only keep sums, so each of their maps has a drawing function of its own, which ordinary
+ * scoring never runs. */
 #ifndef FV_METRICS_MAPS_H
 #define FV_METRICS_MAPS_H
 
 #include "metrics/metric.h"
 
-/* One frame's map, while it is drawn. The pass `wants_maps`, and has one variant and no history. */
+/* The arguments of a drawing function. The pass has `wants_maps` set, one variant and no
+ * history. */
 typedef struct Drawing {
     const Pass *pass;
     const Frames *frames;
@@ -25,7 +27,7 @@ typedef struct MapSource {
     bool reads_chroma;
 } MapSource;
 
-/* The first is the squared error of luma. False past the last. */
+/* Describes map number `index`; map 0 is the squared error of luma. Returns false past the last. */
 bool fv_map_source(int index, MapSource *source);
 
 /* Values on a coarser grid than the picture's. The last cells reach to its edges. */

@@ -1,7 +1,9 @@
-/* What a metric is.
+/* The interface that every metric implements. docs/contributing/metrics.md explains how to add one,
+ * and the terms that the metrics' code uses.
  *
- * Measuring maps pictures to a struct of totals, on the CPU or on a device, and every back end
- * gives the same bytes. Finishing maps totals to scores, on the host, once for all back ends. */
+ * A metric works in two steps. Measuring turns pictures into a struct of totals, on the CPU or on a
+ * device, and every back end gives the same bytes. Finishing turns totals into scores. It runs on
+ * the host, and is the same code for all back ends. */
 #ifndef FV_METRICS_METRIC_H
 #define FV_METRICS_METRIC_H
 
@@ -23,12 +25,12 @@ typedef struct Output {
     const char *name;      /* in logs; NULL ends a table */
     const char *long_name; /* in model files, or NULL */
     const char *needs;     /* boolean options that must be set, space-separated, or NULL */
-    bool chroma;           /* absent for 4:0:0, and if scored chroma is empty */
-    bool stored_chroma;    /* absent for 4:0:0 only */
+    bool chroma;           /* absent for 4:0:0, or if halving leaves no chroma */
+    bool stored_chroma;    /* absent only for 4:0:0, as odd sizes round up */
     bool aggregate;        /* one value for the clip, not one per frame */
     bool late;             /* its column follows those of all metrics, as in libvmaf */
     bool plain;            /* never takes a suffix */
-    bool exclusive;        /* plain, and a second instance that has it is refused */
+    bool exclusive;        /* `plain`, and only one request may have it */
     Rank rank;
     const char *help;
 } Output;
@@ -51,8 +53,8 @@ typedef struct Pass {
     const void *options[MAX_VARIANTS];
     FoveaColour colour[2]; /* by Side, as tagged; zero unless the metric `reads_colour` */
     FoveaRatio frame_rate; /* 0 if unknown, or unless the metric `reads_frame_rate` */
-    /* Only then do the totals carry values per pixel, which `finish` hands to `Sink.map`, one for
-     * each of the metric's `maps`. It changes no score. */
+    /* If set, the totals also carry values per pixel, and `finish` hands each of the metric's
+     * `maps` to `Sink.map`. It changes no score. */
     bool wants_maps;
     void *dsp;   /* `dsp_size` bytes, filled by `init_dsp` */
     void *state; /* `state_size` bytes, zeroed, for `init` to fill */
@@ -61,13 +63,15 @@ typedef struct Pass {
     size_t totals_size;
     size_t scratch_size;    /* working memory of one `measure` call */
     int history;            /* earlier frames that it reads, up to MAX_HISTORY */
-    bool needs_denormals;   /* for its totals, which keeps it off a device that flushes them */
+    bool needs_denormals;   /* if set, it avoids devices that flush them to zero */
     const char *map_folder; /* where its maps are to be stored, or NULL */
-    /* Optional: the `operation` and `params` that prepare each picture. Earlier frames are then
-     * read only in that form, and `history` may be up to MAX_PREPARED_HISTORY. */
+    /* Optional: an operation that the engine applies to each picture first; set its `operation` and
+     * `params`. Earlier frames are then available only as its output, and `history` may be up to
+     * MAX_PREPARED_HISTORY. */
     StepRequest input;
-    /* Frame n stands in for frame -n, so no frame is measured until `history` more have come. On a
-     * device, this holds only for fv_plan_whole_history(). */
+    /* If set, the history before the clip's start is the start played backwards: frame n stands in
+     * for frame -n. No frame is then measured until `history` more have come. On a device, this
+     * holds only for fv_plan_whole_history(). */
     bool mirrors_start;
     /* For the log, or empty: how it reads colour, and the display that its scores assume. */
     ColourText colour_used;
@@ -76,8 +80,9 @@ typedef struct Pass {
     Step steps[2]; /* by Side: `input`, which the engine opens after `init` */
 } Pass;
 
-/* Index 0 is the frame being scored, index n the one n frames earlier. Before the clip's start,
- * the first frame stands in, unless the pass `mirrors_start`. */
+/* The pictures that one `measure` call reads. Index 0 is the frame being scored, and index n (its
+ * age) the one n frames earlier. Before the clip's start, the first frame stands in, unless the
+ * pass has `mirrors_start` set. */
 typedef struct Frames {
     Image ref[1 + MAX_HISTORY];
     Image dis[1 + MAX_HISTORY];
@@ -136,13 +141,14 @@ typedef struct Metric {
     bool for_hdr;        /* its scores are valid for PQ and HLG */
     bool reads_colour, reads_frame_rate;
 
-    /* Optional. Refuses, at once, values that the table cannot express as a range. */
+    /* Optional. Refuses values that a range in the option table cannot rule out. It runs when the
+     * metric is requested, before the format is known. */
     FoveaStatus (*check)(const void *options, FoveaError *error);
-    /* Optional; without it, no. Whether Cb and Cr are read, if the format has them. */
+    /* Optional. Whether Cb and Cr are read, if the format has them; by default they are not. */
     bool (*reads_chroma)(const void *options);
-    /* Optional; without it, none. How many frames on each side a frame's scores depend on. */
+    /* Optional. How many frames before and after a frame its scores depend on; by default, none. */
     FoveaReach (*reach)(const void *options, FoveaRatio frame_rate);
-    /* Optional; without it, never. Whether two option sets can be variants of one pass. */
+    /* Optional. Whether two option sets can be variants of one pass; by default they cannot. */
     bool (*can_share)(const void *a, const void *b);
 
     /* Fills a struct that holds nothing but function pointers: first with scalar code, then by
@@ -170,11 +176,12 @@ typedef struct Metric {
     size_t memory_size;
     FoveaStatus (*finish)(const Pass *pass, void *memory, int64_t frame, const void *totals,
                           Sink *sink);
-    /* Optional. Emits what is left after the last of `frames` frames, of which there is one or
-     * more. */
+    /* Optional. Emits the scores that are still due at the end of a clip of `frames` frames, which
+     * is at least 1. */
     FoveaStatus (*flush)(const Pass *pass, void *memory, int64_t frames, Sink *sink);
-    /* Optional. Sets, by output, the aggregates that follow from the per-frame scores alone, so
-     * that the joined pieces of a clip give them too. The outputs take no suffix. */
+    /* Optional. Computes the aggregates that follow from the per-frame scores alone, indexed by
+     * output. It also runs on a clip that was scored in pieces and joined. These outputs take no
+     * suffix. */
     void (*summarise)(const ClipScores *clip, double *aggregates);
 
     /* For the device self-test and the test suite: option sets, as "key=value:key=value", that

@@ -1,3 +1,4 @@
+/* Parses, prints, compares and merges a metric's options, from its table. */
 #include "metrics/option.h"
 
 #include <math.h>
@@ -61,8 +62,8 @@ void fv_options_free(const Option *table, void *values)
             free(FIELD(char *, option, values));
 }
 
-/* libvmaf keeps a number as the six digits of the nearest float, which shows in scores and names.
- * NaN stands for text that is not a number. */
+/* Rounds a number to the nearest float and then to six digits, as libvmaf does; that affects scores
+ * and output names. Returns NaN for text that is not a number. */
 static double parse_number(const char *text)
 {
     char *end, digits[32];

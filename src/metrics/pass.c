@@ -1,3 +1,4 @@
+/* Creates option sets, and opens, describes and closes passes. */
 #include "metrics/pass.h"
 
 #include <assert.h>

@@ -1,4 +1,4 @@
-/* The life of option sets and passes, for those who run metrics. */
+/* Creating and closing option sets and passes, for the code that runs metrics. */
 #ifndef FV_METRICS_PASS_H
 #define FV_METRICS_PASS_H
 
@@ -11,9 +11,10 @@ void fv_options_destroy(const Metric *metric, void *options);
 FoveaStatus fv_options_from_sample(const Metric *metric, const char *sample, void **options,
                                    FoveaError *error);
 
-/* A pass with only what the engine sets, from one that may be open. */
+/* Copies the fields that the engine sets from `pass`, which may be open, into a new unopened
+ * pass. */
 Pass fv_pass_request(const Pass *pass);
-/* Takes such a pass. Close it even if this fails. */
+/* Opens a pass in which only the engine's fields are set. Close it even if this fails. */
 FoveaStatus fv_pass_open(const Metric *metric, Pass *pass, unsigned cpu_flags, FoveaError *error);
 void fv_pass_close(const Metric *metric, Pass *pass);
 
@@ -21,7 +22,7 @@ typedef struct PassText {
     char text[4096];
 } PassText;
 
-/* Equal for two passes only if they give the same totals. */
+/* A key for sharing results: two passes get the same text only if they give the same totals. */
 PassText fv_describe_pass(const Metric *metric, const Pass *pass);
 
 /* Whether `options` can join a pass as one more variant. */

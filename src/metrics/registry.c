@@ -1,3 +1,4 @@
+/* The list of this build's metrics, and look-ups by name. */
 #include <string.h>
 
 #include "metrics/metric.h"

@@ -1,4 +1,5 @@
-/* The official versions, and what the build found of them. tools/embed_models.py defines these. */
+/* The official model versions, with the text of each one that the build found.
+ * tools/embed_models.py generates the definitions. */
 #ifndef FV_MODEL_BUILTIN_H
 #define FV_MODEL_BUILTIN_H
 

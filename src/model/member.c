@@ -1,3 +1,5 @@
+/* Reads one member of a model file: its scaling, chroma correction, transform, clip and
+ * regressor. */
 #include "model/member.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* A model's life, names and overloads. */
+/* Opens and closes models, names their outputs, and keeps their overloads. */
 #include <string.h>
 
 #include "fovea/request.h"

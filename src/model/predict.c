@@ -13,7 +13,8 @@ static double denormalise(const Member *member, const Scale *scale, double value
     return member->rescale ? (value - scale->intercept) / scale->slope : value;
 }
 
-/* Works from normalised features, so the test for zero sees the rounding of the round trip. */
+/* Applies the ChromaCorrection to the normalised features. Like libvmaf, it tests for 0 after
+ * normalising and converting back, so that rounding affects the test. */
 static void correct_chroma(const Member *member, double *x)
 {
     const ChromaCorrection *fix = &member->correction;
@@ -119,7 +120,7 @@ static void bootstrap(const Member *members, int count, const double *features, 
         squares += (raw[i] - mean) * (raw[i] - mean);
     insertion_sort(raw, count);
 
-    /* The deviation goes through the transform by its slope at the mean. */
+    /* The standard deviation is scaled by the slope of the transform and the clip at the mean. */
     const double step = 0.01;
     const double slope = (finish(members, mean + step) - finish(members, mean - step)) / (2 * step);
     double *statistics = outputs + count;

@@ -1,3 +1,4 @@
+/* SHA-256 of a block of memory, as in FIPS 180-4. */
 #include "model/sha256.h"
 
 #include <stdint.h>

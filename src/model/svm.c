@@ -1,3 +1,4 @@
+/* Parses LIBSVM's text form of a regressor, and evaluates the regressor. */
 #include "model/svm.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* Opens and closes steps, and adds a step's launch to a device's plan. */
 #include "ops/operation.h"
 
 #include "util/format.h"

@@ -1,9 +1,10 @@
-/* What an operation is: it turns planes into planes, with a CPU form and a kernel that give the
- * same bytes.
+/* The interface of operations. An operation turns planes into planes, and has a CPU form and a
+ * kernel that give the same bytes. A step is an operation that is set up for one format and one set
+ * of parameters.
  *
- * A job conforms its inputs with operations. A metric may name one as its input; the engine then
- * applies it once to each picture, for all metrics that name it, and keeps the result for as long
- * as they look back. */
+ * A job uses operations to bring its inputs to a common format. A metric may also name one as its
+ * input. The engine then applies it once to each picture, for all metrics that name it, and keeps
+ * the result for as many frames as they look back. */
 #ifndef FV_OPS_OPERATION_H
 #define FV_OPS_OPERATION_H
 
@@ -58,7 +59,8 @@ typedef struct StepLaunch {
         (launch)->args_size = sizeof(value);                                                       \
     } while (0)
 
-/* The same launch for a plan or a queue, without buffers. It points into `described`. */
+/* Converts a StepLaunch to the Launch that plans and queues take. The caller adds the buffers. The
+ * result points into `described`. */
 Launch fv_step_launch(const StepLaunch *described);
 
 struct Operation {
@@ -83,7 +85,7 @@ void fv_step_close(Step *step);
 
 /* For `init`: the step reads one plane, and gives one whose rows start on cache lines. */
 void fv_step_output_plane(Step *step, int width, int height, int depth);
-/* That plane, as a kernel writes it. */
+/* Describes that output plane to a kernel that writes it in 32-bit words. */
 WordGrid fv_word_grid(const Step *step, int width, int depth);
 
 static inline size_t step_output_size(const Step *step)
@@ -95,7 +97,7 @@ typedef struct StepText {
     char text[512];
 } StepText;
 
-/* Equal for two requests only if they give the same output. */
+/* A key for sharing results: two requests get the same text only if they give the same output. */
 StepText fv_describe_step(const StepRequest *request);
 
 /* The step's output for one side of the frame `age` frames before the current one. The first call

@@ -1,3 +1,4 @@
+/* Runs steps on the CPU or a device, and caches the open ones. */
 #include "ops/step_runner.h"
 
 static void close_step(OpenStep *open)
@@ -13,7 +14,8 @@ static bool same_request(const StepRequest *a, const StepRequest *b)
            memcmp(a->params, b->params, sizeof(a->params)) == 0;
 }
 
-/* A stream whose size keeps changing would otherwise collect steps without end. */
+/* Returns a free place for a step. The oldest is evicted from a full cache, since a stream whose
+ * size keeps changing would otherwise collect steps without end. */
 static OpenStep *make_room(StepRunner *runner)
 {
     if (runner->step_count == KEPT_STEPS) {

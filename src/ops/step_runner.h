@@ -1,5 +1,5 @@
-/* Runs steps on single planes at once, on the CPU or on a device, wherever each plane lies. It
- * keeps the steps that it has opened, so a request that repeats costs no set-up. */
+/* Runs an operation on a single plane and waits for the result, on the CPU or on a device, wherever
+ * the plane lies. It keeps the steps that it has opened, so a repeated request needs no set-up. */
 #ifndef FV_OPS_STEP_RUNNER_H
 #define FV_OPS_STEP_RUNNER_H
 

@@ -23,7 +23,7 @@ INLINE int word_groups(WordGrid grid)
     return ceil_div(ceil_div(grid.width, samples_in_word(grid)), WORD_GROUP);
 }
 
-/* Sample i of a word, in its place. */
+/* Shifts a value to the position of sample i in a word. */
 INLINE uint32_t place_in_word(WordGrid grid, int value, int i)
 {
     return (uint32_t)value << (grid.wide ? 16 : 8) * i;

@@ -1,3 +1,5 @@
+/* Measures a generated frame on the CPU, and compares another tier's or a device's totals with
+ * that. */
 #include "selftest/parity.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Draws the test patterns. */
 #include "selftest/pattern.h"
 
 #include "kernel/dialect.h"
@@ -6,7 +7,7 @@
 /* Patterns are drawn at 16 bits and cut to the depth. */
 enum { PEAK = 65535, CELL = 24 };
 
-/* A place in a clip. `seed` differs by plane, and for noise by frame. */
+/* A sample's position in a clip. `seed` differs from plane to plane. */
 typedef struct Spot {
     int x, y, frame;
     uint32_t seed;

@@ -1,3 +1,4 @@
+/* Chooses the cases of the parity sweep, and runs it for fovea_self_test(). */
 #include "selftest/sweep.h"
 
 #include <string.h>
@@ -24,8 +25,9 @@ void fv_samples_free(Samples *samples)
         fv_options_destroy(samples->metric, samples->options[--samples->count]);
 }
 
-/* Tags for case n: every curve, matrix, range, siting and set of primaries, and short and long
- * temporal filters. The periods are coprime to those of compare(). */
+/* Sets the colour tags and the frame rate of case n. Over the cases, every curve, matrix, range,
+ * siting and set of primaries occurs, as do short and long temporal filters. The periods 13 and 17
+ * are coprime to those in compare(). */
 static void choose_tags(const Metric *metric, int n, Pass *request)
 {
     static const FoveaColour colours[13] = {
@@ -116,7 +118,8 @@ static FoveaStatus compare_sizes(Sweep *sweep, const Samples *samples, FoveaErro
     if (!sweep->rounds)
         return FOVEA_OK;
 
-    /* Bands of 14 and 15 at each of four scales, where a border starts to be cropped. */
+    /* Sizes that give ADM bands of 14 and of 15 samples at each of its four scales, which is where
+     * it starts to leave out a border. */
     for (int below = 2 * 14; below <= 16 * 14; below *= 2)
         for (int turn = 0; turn < 2 && below >= least; turn++)
             TRY(compare(sweep, samples, n++, below + turn, below + !turn, error));

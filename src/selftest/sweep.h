@@ -1,5 +1,6 @@
-/* The parity sweep: a metric's samples at many sizes, depths and pictures, against scalar code. It
- * serves `fovea --self-test` on users' devices, and the test suite on the emulator. */
+/* The parity sweep compares a tier or a device with scalar code, for a metric's test options at
+ * many sizes, depths and patterns. `fovea --self-test` runs it on users' devices, and the test
+ * suite on the emulator. */
 #ifndef FV_SELFTEST_SWEEP_H
 #define FV_SELFTEST_SWEEP_H
 
@@ -7,7 +8,7 @@
 
 enum { MAX_SAMPLES = 32 };
 
-/* A metric's samples, parsed. */
+/* A metric's `test_options`, parsed. */
 typedef struct Samples {
     const Metric *metric;
     void *options[MAX_SAMPLES];
@@ -18,9 +19,10 @@ typedef struct Samples {
 FoveaStatus fv_samples_parse(Samples *samples, const Metric *metric, FoveaError *error);
 void fv_samples_free(Samples *samples);
 
-/* Opens case n with scalar code. That is sample n alone; after the last one come the samples again,
- * each with all that can share its pass. Every sample comes up with and without maps, either way.
- * Colour and frame rate vary too. FOVEA_END if the metric refuses the case at this format. */
+/* Opens case n with scalar code. The first cases take one option set each. The next round takes
+ * each again, together with all sets that can share its pass, and so on in turn. Every set occurs
+ * with and without maps, and colour and frame rate vary too. Returns FOVEA_END if the metric
+ * refuses the case at this format. */
 FoveaStatus fv_samples_trial(const Samples *samples, int n, FoveaFormat format, Pattern pattern,
                              Trial *trial, FoveaError *error);
 

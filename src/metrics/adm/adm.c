@@ -1,7 +1,11 @@
-/* Detail loss (adm2), additive impairment (aim) and their blend (adm3), in fixed point.
+/* ADM in fixed point: detail loss (adm2), additive impairment (aim) and their blend (adm3). This
+ * file has the options and turns totals into scores. See Li, Zhang, Ma and Ngan, IEEE Transactions
+ * on Multimedia 13(5), 2011.
  *
- * At four wavelet scales, the distorted detail is decoupled into a restored and an additive part.
- * Each is weighted by contrast sensitivity, masked by the other, and pooled in a cube norm. */
+ * Both pictures go through four scales of a wavelet transform. The distorted picture's detail is
+ * then split ("decoupled") into a restored part, which the reference has too, and an additive part,
+ * which it lacks. Each part is weighted by contrast sensitivity, reduced by a mask made from the
+ * other part, and pooled as a sum of cubes. */
 #include "metrics/adm/adm.h"
 
 #include <math.h>
@@ -117,7 +121,8 @@ static void init_scale(AdmScale *scale, const FoveaFormat *format, int s)
     scale->column_shift = s == 0 ? format->depth : s == 1 ? 0 : 16;
     scale->row_shift = s & 1 ? 15 : 16;
 
-    /* The reference's shifts follow the size of the window, the others that of the band. */
+    /* As in libvmaf, the shifts for the reference's sums follow from the size of the pooled window,
+     * and those for the masked sums from the size of the whole band. */
     const int width = span_length(scale->x.window), height = span_length(scale->y.window);
     const int shift = s == 2 ? 30 : 31;
     scale->reference = s ? (CubeRule){1u << shift, shift, ceil_log2(width), ceil_log2(height)}
@@ -150,7 +155,9 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
                 variant->weight[band] = (uint32_t)fixed_weight(o, s, band);
             }
             scale->pooled = true;
-            /* Only at deeper scales can restored detail exceed the distorted without a gain. */
+            /* Alignment matters where restored detail may be amplified. With a gain limit of 1 it
+             * still matters at the deeper scales, where rounding can make the restored detail
+             * exceed the distorted. */
             scale->needs_alignment |= s > 0 || o->gain_limit > 1;
         }
     }
@@ -159,7 +166,7 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
     return FOVEA_OK;
 }
 
-/* Not cbrtf(): the exponent is one third in single precision. */
+/* cbrtf() would give other bits than libvmaf, whose exponent is one third rounded to a float. */
 static float cube_root(double x)
 {
     return powf((float)x, 1.0f / 3);

@@ -1,4 +1,5 @@
-/* What the files of the adm metric share. */
+/* What the host files of the fixed-point ADM share. adm.c outlines the method. In names, `first`
+ * means scale 0 and `deep` the scales after it. */
 #ifndef FV_METRICS_ADM_ADM_H
 #define FV_METRICS_ADM_ADM_H
 
@@ -12,42 +13,48 @@ typedef struct AdmState {
 } AdmState;
 
 /* Rows of coefficients are int16_t at scale 0 and int32_t at the deeper scales. Every row in
- * scratch memory may be read and written up to this many elements past its end. */
+ * scratch memory may be read and written up to this many elements past its end.
+ *
+ * Those elements are not initialised. Vector code masks them out of every sum, but they can decide
+ * whether it takes a short cut whose result is the same. Valgrind reports those branches, in the
+ * align and pool functions. */
 enum { ADM_ROW_SLACK = 96 };
 
-/* Up to this size, the rounded square of a masked signal is zero, and so is its cube. */
+/* A masked signal up to this size has a rounded square of zero, and so adds nothing to a sum. */
 enum { NEGLIGIBLE = 16383 };
 
 typedef struct BandRows {
     void *band[ADM_BANDS];
 } BandRows;
 
-/* One row, decoupled as far as options do not matter. */
+/* One row of detail, with the steps of decoupling that all variants share. */
 typedef struct Decoupled {
     BandRows ref, dis, restored;
-    void *aligned; /* 0 or -1, as wide as a coefficient */
+    void *aligned; /* -1 where adm_aligned(), else 0; as wide as a coefficient */
 } Decoupled;
 
 /* One row of the restored or the additive part. */
 typedef struct PartRow {
     BandRows signal;     /* at scale 0, magnitudes still to be weighted */
-    uint32_t *neighbour; /* the three bands' share of the mask in all of a 3x3 box */
-    uint32_t *centre;    /* what they add to that at its centre */
+    uint32_t *neighbour; /* what a position adds to the mask at each position of its 3x3 box */
+    uint32_t *centre;    /* what it adds on top of that at its own position */
 } PartRow;
 
 /* Transforms four input rows into the needed columns of one row of each band. All rows are indexed
- * from column 0. `detail` may be NULL. `temp` has room for two slack rows of int32_t inputs. */
+ * from column 0. `detail` may be NULL. `temp` is working memory for two rows of int32_t as wide as
+ * the input, each with its slack. */
 typedef void AdmTransform(const AdmScale *scale, const void *const input[ADM_TAPS], void *temp,
                           void *approximation, const BandRows *detail);
 /* The sum of the cubed magnitudes. */
 typedef uint64_t AdmCubes(const void *row, int count, CubeRule rule);
-/* Fills `aligned`, and `restored`. */
+/* These fill the row's `aligned` and its `restored`. */
 typedef void AdmAlign(const Decoupled *row, int count);
 typedef void AdmRestore(const Decoupled *row, int count);
 /* Limits the gain, splits the detail and applies contrast sensitivity. */
 typedef void AdmWeigh(const AdmVariant *variant, const Decoupled *row, int count,
                       const PartRow parts[ADM_PARTS]);
-/* Sums the cubes of what three rows of `masker` leave of `signal`, at positions 1 to `count`. */
+/* Masks `signal` by the three rows of `masker` around it, and sums the cubes of what is left at
+ * positions 1 to `count`. */
 typedef void AdmPool(const AdmScale *scale, const AdmVariant *variant, const BandRows *signal,
                      const PartRow *const masker[3], int count, uint64_t sums[ADM_BANDS]);
 
@@ -61,8 +68,9 @@ typedef struct AdmDsp {
     AdmPool *pool[2];
 } AdmDsp;
 
-/* Is shown each pooled row of scale `s`, as the row functions are: first the reference's detail,
- * and then the restored part with the rows that mask it. */
+/* Callbacks through which the map sees each pooled row of scale `s`: first the reference's detail,
+ * and later the restored part with the rows that mask it. The rows are indexed as for the row
+ * functions. */
 typedef struct AdmObserver AdmObserver;
 struct AdmObserver {
     void (*reference)(AdmObserver *observer, int s, int y, const BandRows *detail);
@@ -75,7 +83,7 @@ extern const Metric fv_metric_adm;
 void fv_adm_init_scalar(AdmDsp *dsp, int depth);
 DECLARE_TIERS(fv_adm_init, AdmDsp *dsp, int depth);
 
-/* For the cases that vector code leaves alone. */
+/* Plain C forms, on which vector code falls back for narrow rows and very large weights. */
 AdmTransform fv_adm_transform_8, fv_adm_transform_16;
 AdmWeigh fv_adm_weigh_first, fv_adm_weigh_deep;
 
@@ -84,10 +92,10 @@ size_t fv_adm_scratch_size(const Pass *pass);
 void fv_adm_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
 void fv_adm_measure_encodes(const Pass *pass, const Frames *frames, int count, void *scratch,
                             void *const *totals);
-/* fv_adm_measure(), for a pass with one variant. */
+/* fv_adm_measure() with an observer. The pass must have one variant. */
 void fv_adm_observe(const Pass *pass, const Frames *frames, void *scratch, void *totals,
                     AdmObserver *observer);
-/* All but the pitch of the pictures, which only a plan knows. */
+/* The kernel's arguments for scale `s`. At scale 0 the caller sets `input_pitch`, from the plan. */
 AdmScaleArgs fv_adm_scale_args(const AdmScale *scales, int s, int variants);
 void fv_adm_plan(const Pass *pass, Plan *plan, Buffer totals);
 

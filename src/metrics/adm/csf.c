@@ -1,4 +1,5 @@
-/* The mix of single and double precision decides the last bit of each weight, and so the scores. */
+/* The contrast sensitivity functions. Their mix of single and double precision is libvmaf's: it
+ * decides the last bit of each weight, and so the scores. */
 #include "metrics/adm/csf.h"
 
 #include <math.h>
@@ -48,7 +49,8 @@ float fv_csf_barten(Viewing viewing, int scale, double factor)
 
 float fv_csf_blend(int blend, Viewing viewing, int scale, bool diagonal)
 {
-    /* Doubling the resolution moves each weight one scale down, so viewings share series. */
+    /* Doubling the resolution moves each weight by one scale, so several viewing conditions share a
+     * series and start at different entries of it. */
     static const float series[3][2][2][ADM_SCALES + 1] = {
         {{{0.00226f, 0.01183f, 0.025026f, 0.04295f, 0.058621f},
           {0.000479f, 0.004302f, 0.011778f, 0.023918f, 0.035901f}},

@@ -1,4 +1,5 @@
-/* Contrast sensitivity: how much the eye makes of each wavelet band. */
+/* Contrast sensitivity functions (CSF): the weight of each wavelet band, by how well the eye sees
+ * it. */
 #ifndef FV_METRICS_ADM_CSF_H
 #define FV_METRICS_ADM_CSF_H
 

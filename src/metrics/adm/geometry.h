@@ -1,4 +1,5 @@
-/* Which positions of each wavelet scale matter. The two axes are alike and independent. */
+/* Which positions of each wavelet scale must be computed. Only the central 80% of a band is pooled,
+ * so its borders are mostly skipped. The same rules apply to each axis separately. */
 #ifndef FV_METRICS_ADM_GEOMETRY_H
 #define FV_METRICS_ADM_GEOMETRY_H
 
@@ -14,9 +15,9 @@ typedef struct Span {
 typedef struct AdmAxis {
     int input;   /* length of what the scale transforms */
     int size;    /* length of its bands */
-    Span window; /* pooled */
+    Span window; /* the positions that are pooled */
     Span masked; /* the window and its neighbours, as far as the band reaches */
-    Span needed; /* also covers what the next scale reads */
+    Span needed; /* `masked`, and all that the next scale reads */
 } AdmAxis;
 
 INLINE int span_length(Span span)
@@ -29,7 +30,8 @@ INLINE bool span_has(Span span, int i)
     return i >= span.first && i < span.end;
 }
 
-/* Maps -1..n+1 onto an axis of length n. Only the far edge repeats its sample. */
+/* Mirrors an index from -1 to n + 1 onto an axis of length n. As in libvmaf, the edge sample is
+ * repeated at the end of the axis, but not at its start. */
 INLINE int adm_mirror(int i, int n)
 {
     return i < 0 ? -i : i < n ? i : 2 * n - 1 - i;

@@ -54,7 +54,8 @@ DEVICE uint32_t tap_pair(int first, int second)
     return (uint32_t)second << 16 | (uint16_t)first;
 }
 
-/* The column pass on four bytes from each of four rows, which start `skip` bytes into a word. */
+/* The vertical pass on 8-bit samples, for four columns at once. Each of the four rows is read as
+ * two words, in which the columns start at byte `skip`. */
 DEVICE void filter_byte_columns(GLOBAL const uint8_t *plane, PRIVATE const uint32_t *start,
                                 uint32_t skip, PRIVATE int32_t *low, PRIVATE int32_t *high)
 {
@@ -80,7 +81,8 @@ DEVICE void filter_byte_columns(GLOBAL const uint8_t *plane, PRIVATE const uint3
     }
 }
 
-/* The column pass on any input. The centre is taken from the sums, modulo 2^32. */
+/* The vertical pass on any input. Samples are centred by subtracting from the sums, modulo 2^32,
+ * and not from each sample. */
 DEVICE void filter_columns(AdmScaleArgs args, GLOBAL const uint8_t *plane, int side,
                            PRIVATE const uint32_t *start, PRIVATE const int *offset, int from,
                            PRIVATE int32_t *low, PRIVATE int32_t *high)
@@ -225,7 +227,7 @@ DEVICE void measure_tile(Work w, AdmScaleArgs args, LOCAL AdmTile *tile,
     }
 
     GLOBAL const AdmScale *scale = scales + args.scale;
-    int first_sum = 0; /* the reference's sums go with the first variant's */
+    int first_sum = 0; /* the reference's sums are added with the first variant's */
     for (int v = 0; v < args.variants; v++) {
         const AdmVariant variant = scale->variant[v];
         if (!variant.parts)

@@ -11,7 +11,7 @@ typedef struct Losses {
     float *planes[ADM_SCALES];
 } Losses;
 
-/* From the fixed point of adm_signal(). */
+/* Converts a result of adm_signal() from fixed point. */
 static float real_size(double signal, int s, int band)
 {
     static const int fraction_bits[ADM_SCALES][ADM_BANDS] = {

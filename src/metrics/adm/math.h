@@ -1,7 +1,9 @@
-/* ADM's arithmetic at one position, for the host and for kernels.
+/* ADM's arithmetic at one position, for the host and for kernels. adm.c outlines the method. `deep`
+ * is true at scales 1 to 3, and Qn means fixed point with n fraction bits.
  *
- * Coefficients stay within 22930 at scale 0 and 1.5e9 at the deeper scales. Sums that can wrap, on
- * extreme contrast or with large weights, are unsigned: libvmaf's scores include those wraps. */
+ * Coefficients stay within 22930 at scale 0 and 1.5e9 at the deeper scales. Some sums can wrap, on
+ * extreme contrast or with large weights. Those are unsigned here, because libvmaf's scores include
+ * the wraps. */
 #ifndef FV_METRICS_ADM_MATH_H
 #define FV_METRICS_ADM_MATH_H
 
@@ -25,7 +27,7 @@ enum { PART_RESTORED, PART_ADDITIVE, ADM_PARTS };
 
 enum { ADM_MAX_VARIANTS = 4 };
 
-/* How a sum of cubes is kept within 64 bits. */
+/* The rounding shifts that keep a sum of cubes within 64 bits. */
 typedef struct CubeRule {
     uint32_t square_bias;
     int square_shift, cube_shift;
@@ -48,10 +50,10 @@ typedef struct AdmVariant {
 
 typedef struct AdmScale {
     AdmAxis x, y;
-    int centre; /* taken from each input */
+    int centre; /* subtracted from each input sample */
     int column_shift, row_shift;
     int pooled;          /* whether any variant pools this scale */
-    int needs_alignment; /* whether that changes any variant's result */
+    int needs_alignment; /* whether adm_aligned() matters to any variant */
     CubeRule reference, masked[ADM_BANDS];
     AdmVariant variant[ADM_MAX_VARIANTS];
 } AdmScale;
@@ -82,9 +84,9 @@ INLINE int64_t round64(int64_t x, int shift)
     return (int64_t)((uint64_t)x + (1u << shift >> 1)) >> shift;
 }
 
-/* The low 32 bits of x >> shift, for a shift below 32, and above 0 unless x is a uint32_t. Written
- * with words, since nvcc would otherwise keep 64 bits and spend three multiplications on the next
- * product. */
+/* The low 32 bits of x >> shift. The shift is below 32, and may be 0 only if x fits a uint32_t. It
+ * is written with 32-bit words, since nvcc would otherwise keep 64 bits and spend three
+ * multiplications on the next product. */
 INLINE int32_t low_word(int64_t x, int shift)
 {
     const uint32_t low = (uint32_t)x, high = (uint32_t)((uint64_t)x >> 32);
@@ -120,8 +122,9 @@ INLINE uint64_t significand24(float x)
     return (float_bits(x) & 0x7fffff) | 0x800000;
 }
 
-/* dot^2 >= cos^2 * ref * dis as binary64 would decide it, where only the last product rounds. The
- * sides are so close that their difference fits 64 bits, although they have up to 72. */
+/* Decides dot^2 >= cos^2 * ref * dis in integers, exactly as libvmaf's doubles do, in which only
+ * the last product rounds. It is called when the two sides nearly tie, so their difference fits 64
+ * bits although each has up to 72. */
 INLINE bool adm_aligned_closely(float dot, float ref, float dis)
 {
     const int shift = 24 + 2 * (int)(float_bits(dot) >> 23) - (int)(float_bits(ref) >> 23) -
@@ -137,7 +140,9 @@ INLINE float adm_dot(int32_t a, int32_t b, int32_t c, int32_t d, bool deep)
     return deep ? (float)((int64_t)a * b + (int64_t)c * d) : (float)(a * b + c * d);
 }
 
-/* Whether the two (H, V) vectors are within one degree. A zero vector is aligned with any. */
+/* Whether the reference's and the distorted picture's detail point the same way, within one degree,
+ * as vectors of their horizontal and vertical bands. A zero vector is aligned with any. Floats
+ * decide all but near ties. */
 INLINE bool adm_aligned(int32_t ref_h, int32_t ref_v, int32_t dis_h, int32_t dis_v, bool deep)
 {
     const float dot = adm_dot(ref_h, dis_h, ref_v, dis_v, deep);
@@ -163,8 +168,9 @@ INLINE int32_t adm_median(int32_t ref, int32_t dis)
     return iclip(dis, imin(ref, 0), imax(ref, 0));
 }
 
-/* ref * clamp(dis / ref, 0, 1), with the ratio in Q15 from a 15-bit reciprocal. For small
- * references, those roundings cancel and leave the median of 0, ref and dis. */
+/* The restored detail: ref * clamp(dis / ref, 0, 1), with the ratio in Q15 from a 15-bit
+ * reciprocal. Up to MEDIAN_LIMIT the roundings cancel, and the result is simply the median of 0,
+ * ref and dis. */
 INLINE int32_t adm_restore(int32_t ref, int32_t dis)
 {
     const int32_t size = iabs(ref);
@@ -178,7 +184,8 @@ INLINE int32_t adm_restore(int32_t ref, int32_t dis)
     return (int32_t)round64((int64_t)ratio * ref, 15);
 }
 
-/* min(trunc(size * gain), limit), where the product rounds as in binary64: 5 * 1.2 gives 6. */
+/* min(trunc(size * gain), limit), where the product is rounded as a double would be. For example, 5
+ * * 1.2 gives 6, although the double nearest to 1.2 is below it. */
 INLINE uint32_t adm_amplify(uint32_t size, AdmGain gain, uint32_t limit)
 {
     if (gain.whole)
@@ -204,7 +211,8 @@ INLINE int32_t wrapped_product(uint32_t a, uint32_t b, int shift)
     return (int32_t)(a * (b << (16 - shift)) + 32768) >> 16;
 }
 
-/* The size of a coefficient after contrast sensitivity, as a masker. */
+/* A coefficient's magnitude, weighted by contrast sensitivity, as it enters the other part's
+ * mask. */
 INLINE uint32_t adm_masker(int32_t value, uint32_t weight, int band, bool deep)
 {
     if (deep)
@@ -214,14 +222,15 @@ INLINE uint32_t adm_masker(int32_t value, uint32_t weight, int band, bool deep)
     return magnitude(wrapped_product((uint32_t)value, weight, 15));
 }
 
-/* The same as a signal, which keeps more bits at scale 0. */
+/* The same weighted magnitude as it is masked and pooled, which keeps more bits at scale 0. */
 INLINE uint32_t adm_signal(int32_t value, uint32_t weight, bool deep)
 {
     return deep ? adm_masker(value, weight, 0, true) : weight * magnitude(value);
 }
 
-/* A masker's share of the mask at its own position or at a neighbour. As in libvmaf, the centre
- * share wraps at scale 0 from a masker of 15360, and deeper scales subtract the rounding half. */
+/* What a masker adds to the mask at its own position (`centre`) or at a neighbour's. Two quirks of
+ * libvmaf are kept: at scale 0 the centre's share wraps for maskers from 15360 up, and the deeper
+ * scales subtract the rounding constant where they should add it. */
 INLINE uint32_t adm_mask_share(uint32_t masker, bool centre, bool deep)
 {
     if (!deep)
@@ -249,7 +258,8 @@ INLINE uint64_t adm_cube(int32_t x, CubeRule rule)
     return (uint64_t)(((int64_t)scaled * x + (1u << shift >> 1)) >> shift);
 }
 
-/* Only the reference's sums are unsigned. */
+/* Rounds the total of one row of the window. The reference's sums are unsigned, and the masked ones
+ * signed. */
 INLINE uint64_t adm_round_row(uint64_t total, int sum, CubeRule rule)
 {
     if (sum < ADM_BANDS)

@@ -1,7 +1,9 @@
-/* Streams a frame through all four scales, a row at a time, so that nothing leaves the cache.
+/* ADM on the CPU. A frame streams through all four scales a row at a time, so that the work stays
+ * in the cache.
  *
- * A scale pulls the rows that it needs from the one before. Between them lies a ring of four rows
- * of the approximation band, and masking looks back through a ring of three. */
+ * Each scale pulls the rows that it needs from the scale before, through a ring of four rows of the
+ * approximation (low-pass) band. Masking needs the rows above and below, so the weighted parts are
+ * kept in a ring of three. */
 #include "metrics/adm/adm.h"
 
 enum { MASK_ROWS = 3, SIDES = 2 };
@@ -118,8 +120,8 @@ static void *approximation_row(const Stream *stream, const Input *input, int s, 
     return column_zero(input->approximation[s][y % ADM_TAPS], &scale_of(stream, s)->x, s > 0);
 }
 
-/* With `detail`, also gives those bands, from the column left of the window to the one right of it.
- */
+/* Computes row y of a scale's approximation. Unless `detail` is NULL, it also gives the detail
+ * bands, from the column left of the window to the one right of it. */
 static void transform_row(Stream *stream, const Input *from, int s, int y, BandRows *detail)
 {
     const Side side = from == &stream->ref ? SIDE_REF : SIDE_DIS;

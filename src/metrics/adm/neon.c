@@ -16,7 +16,7 @@ ALWAYS_INLINE uint64x2_t add_cubes(uint64x2_t sum, int32x4_t x, CubeRule rule)
            (uint64x2_t)vrshlq_s64(vmull_high_s32(square, x), cube_shift);
 }
 
-/* No rounding applies. */
+/* At scale 0, the reference's cubes are summed exactly, so `rule` is not needed. */
 static uint64_t cubes_first(const void *row, int count, CubeRule rule)
 {
     (void)rule;

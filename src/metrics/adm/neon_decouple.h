@@ -35,8 +35,9 @@ NOINLINE void align_exactly(const Decoupled *row, int x, int end, bool deep)
         align_position(row, x, deep);
 }
 
-/* Single precision decides, unless the sides are within the error of 8 roundings, or of 32 where
- * the dot products are inexact too. */
+/* adm_aligned() for a row. Floats decide, unless the two sides are within the error of 8 roundings,
+ * or of 32 at the deeper scales, where the dot products are inexact too. Such vectors are done
+ * again exactly. */
 ALWAYS_INLINE void align(const Decoupled *row, int count, bool deep)
 {
     const Decoupled r = *row;
@@ -82,7 +83,8 @@ static void restore_first(const Decoupled *row, int count)
             const int16x8_t ref = load16(refs, x), dis = load16(diss, x);
             vst1q_s16(restored + x,
                       vminq_s16(vmaxq_s16(dis, vminq_s16(ref, zero)), vmaxq_s16(ref, zero)));
-            /* The median fails only at nearly full-range contrast. */
+            /* The median is wrong only above MEDIAN_LIMIT, which takes nearly full-range
+             * contrast. */
             if (UNLIKELY(v_lane_bytes(vcgtq_s16(vabsq_s16(ref), vdupq_n_s16(MEDIAN_LIMIT)))))
                 for (int i = x; i < imin(x + LANES16, count); i++)
                     restored[i] = (int16_t)adm_restore(refs[i], diss[i]);
@@ -111,7 +113,7 @@ ALWAYS_INLINE int32x4_t restore32(int32x4_t ref, int32x4_t dis)
                                         (uint32x4_t)vmull_high_u32(a, b));
     const uint32x4_t ratio = vminq_u32(vrshrq_n_u32(twice, 1), vdupq_n_u32(32768));
 
-    /* Negated, a ratio of 1 fits Q31. */
+    /* A ratio of 1 does not fit Q31, but -1 does, so both factors are negated. */
     const int32x4_t scaled = vqrdmulhq_s32(vnegq_s32(ref), (int32x4_t)vshlq_n_u32(-ratio, 16));
     const int32x4_t median = vminq_s32(vmaxq_s32(dis, vminq_s32(ref, zero)), vmaxq_s32(ref, zero));
     return vbslq_s32(vcgtq_s32(size, vdupq_n_s32(MEDIAN_LIMIT)), scaled, median);
@@ -160,8 +162,8 @@ ALWAYS_INLINE int32x4_t enhance32(int32x4_t restored, int32x4_t dis, AdmGain gai
     return vmaxq_s32(vminq_s32(dis, (int32x4_t)size), vnegq_s32((int32x4_t)size));
 }
 
-/* adm_masker() at scale 0. The top bit of the weight, which no signed factor holds, adds the value
- * to the result. */
+/* adm_masker() at scale 0. The multiplication takes a signed factor, which cannot hold the weight's
+ * top bit; that bit is applied by adding the value itself. */
 ALWAYS_INLINE int16x8_t masker16(int16x8_t value, uint32_t weight, int band)
 {
     const uint16x8_t carried = (uint16x8_t)value & vdupq_n_u16((uint16_t)(0 - (weight >> 15)));
@@ -234,7 +236,7 @@ ALWAYS_INLINE void weigh16(AdmVariant variant, Decoupled row, int count,
 static void weigh_first(const AdmVariant *variant, const Decoupled *row, int count,
                         const PartRow parts[ADM_PARTS])
 {
-    /* With a larger weight, a masker can be 32768, which no signed word holds. */
+    /* With a larger weight, a masker could reach 32768, which does not fit a signed lane. */
     if (variant->weight[BAND_H] > 46000)
         fv_adm_weigh_first(variant, row, count, parts);
     else if (variant->gain.whole == 1)
@@ -251,8 +253,8 @@ ALWAYS_INLINE int32x4_t masker32(int32x4_t value, int32_t weight)
                                        vmull_high_n_s32(value, weight), 28));
 }
 
-/* Each band's share is its rounded product, less 1. Negated, a masker of 2^31 fits a signed lane.
- */
+/* The sum of the three bands' adm_mask_share(), each of which is the rounded product less 1. Both
+ * factors are negated, so that a masker of 2^31 fits a signed lane. */
 ALWAYS_INLINE int32x4_t shares32(const int32x4_t maskers[ADM_BANDS], int32_t factor)
 {
     int32x4_t sum = vdupq_n_s32(-ADM_BANDS);

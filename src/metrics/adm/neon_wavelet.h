@@ -55,7 +55,8 @@ ALWAYS_INLINE void mirror_column(const Columns *columns, int x, int input, bool 
                         coefficient_at(columns->row[high], from, deep), deep);
 }
 
-/* From the inputs at `from`, one vector of each of the rows that is not NULL. */
+/* The horizontal pass: filters the inputs at `from` into one vector of `low` and, unless it is
+ * NULL, one of `high`. */
 ALWAYS_INLINE void split_row(const void *from, void *low, void *high, int shift, bool deep)
 {
     if (deep) {

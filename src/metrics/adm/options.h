@@ -14,7 +14,7 @@ typedef struct AdmOptions {
     bool skip_aim; /* integer only */
 
     /* Floating-point only. */
-    double power, weight[2][ADM_SCALES]; /* the diagonal's come second; negative if not given */
+    double power, weight[2][ADM_SCALES]; /* by [diagonal][scale]; negative if not given */
     int bypass_masking, skip_aim_scale;
     bool harmonic;
 } AdmOptions;

@@ -38,7 +38,8 @@ INLINE int adm_tile_position(AdmAxis axis, int tile_side, int tile, int item)
     return axis.needed.first + tile * (tile_side - 2) + item - 1;
 }
 
-/* Whether the results at an item are its own tile's to give. */
+/* Whether a tile produces the results at this item. Those of its outermost items belong to the
+ * neighbouring tiles. */
 INLINE bool adm_tile_owns(int tile_side, int item)
 {
     return item > 0 && item < tile_side - 1;
@@ -51,14 +52,16 @@ INLINE bool adm_tile_pools(AdmAxis axis, int tile_side, int tile)
            adm_tile_position(axis, tile_side, tile, tile_side - 2) >= axis.window.first;
 }
 
-/* Just outside the band, an item stands in for its mirror image. */
+/* Whether an item computes wavelet coefficients. One just outside the band computes those of its
+ * mirror image. */
 INLINE bool adm_transforms(AdmAxis axis, int position)
 {
     return position >= imin(axis.needed.first, axis.window.first - 1) &&
            position < imax(axis.needed.end, axis.window.end + 1);
 }
 
-/* Which stored row or column an item reads for one tap; `straight` is a short cut. */
+/* The stored row or column that an item reads for one tap. With `straight`, mirroring is
+ * skipped. */
 INLINE int adm_tile_input(AdmAxis axis, int position, int tap, int first_stored, bool straight)
 {
     if (straight)
@@ -66,7 +69,7 @@ INLINE int adm_tile_input(AdmAxis axis, int position, int tap, int first_stored,
     return adm_tap_index(adm_mirror(position, axis.size), tap, axis.input) - first_stored;
 }
 
-/* Whether that short cut applies, because nothing is mirrored. */
+/* Whether no tap of this position is mirrored, so that `straight` may be set. */
 INLINE bool adm_reads_straight(AdmAxis axis, int position)
 {
     return position > 0 && 2 * position + 2 < axis.input;

@@ -1,4 +1,4 @@
-/* ADM's row functions at the vector width that the including file is compiled for. */
+/* ADM's table of row functions for AVX2 and AVX-512. */
 #include "metrics/adm/x86_decouple.h"
 #include "metrics/adm/x86_pool.h"
 #include "metrics/adm/x86_wavelet.h"

@@ -4,12 +4,14 @@
 
 #include "metrics/adm/x86_steps.h"
 
-/* Alignment is decided in single precision unless the two sides are this close, in units in the
- * last place. They gather 3 roundings at scale 0, and 23 where the dot products are inexact too. */
+/* Floats decide alignment unless the two sides are this close, in units in the last place. The
+ * sides accumulate 3 roundings at scale 0, and 23 at the deeper scales, where the dot products are
+ * inexact too. */
 enum { CLOSE_FIRST = 4, CLOSE_DEEP = 32 };
 
-/* By how many units in the last place the vectors miss being aligned; negative if they are. The
- * floor under `dot` is below any bound but zero, so zero vectors are aligned by a wide margin. */
+/* By how many units in the last place the vectors miss being aligned; negative if they are aligned.
+ * Raising `dot` to 0.5 makes a zero vector, whose bound is 0, aligned by a wide margin. It changes
+ * no other result, as every other bound exceeds 0.25. */
 ALWAYS_INLINE Vec misalignment(VecF dot, VecF ref, VecF dis)
 {
     dot = V(max_ps)(dot, V(set1_ps)(0.5f));
@@ -24,7 +26,8 @@ ALWAYS_INLINE Vec misalignment_of_pairs(Vec ref, Vec dis)
                         V(cvtepi32_ps)(V(madd_epi16)(dis, dis)));
 }
 
-/* Decides exactly at the positions from x that have a byte in `bytes`. */
+/* Redoes near ties exactly. `bytes` has a bit for each byte of the vector at x whose lane is one.
+ * Lanes past the row's end are ignored. */
 NOINLINE void align_closely(const Decoupled *row, int x, int count, uint64_t bytes, bool deep)
 {
     for (; bytes; bytes &= bytes - 1) {
@@ -129,7 +132,7 @@ static void restore_first(const Decoupled *row, int count)
             largest =
                 V(max_epu16)(largest, count - x < LANES16 ? v_keep_first16(size, count - x) : size);
         }
-        /* The median fails only at nearly full-range contrast. */
+        /* The median is wrong only above MEDIAN_LIMIT, which takes nearly full-range contrast. */
         if (LIKELY(!v_any(V(subs_epu16)(largest, v_set16(MEDIAN_LIMIT)))))
             continue;
         for (int x = 0; x < count; x += LANES16) {
@@ -146,7 +149,8 @@ static void restore_deep(const Decoupled *row, int count)
     for (int band = 0; band < ADM_BANDS; band++) {
         const void *ref = row->ref.band[band], *dis = row->dis.band[band];
         void *restored = row->restored.band[band];
-        /* As one loop, the chain of dependent steps is too long for the processor to overlap. */
+        /* Two loops are faster than one, whose chain of dependent steps would be too long for the
+         * processor to overlap iterations. */
         for (int x = 0; x < count; x += LANES32)
             v_store32(restored, x, restored_ratio(v_load32(ref, x), v_load32(dis, x)));
         for (int x = 0; x < count; x += LANES32)
@@ -191,7 +195,8 @@ ALWAYS_INLINE Vec enhance32(Vec restored, Vec dis, Gain gain, GainKind kind)
     return v_with_sign32(V(min_epi32)(size, V(abs_epi32)(dis)), dis);
 }
 
-/* An unsigned 16-bit weight, as a signed factor and a mask that says whether to add the value. */
+/* An unsigned 16-bit weight, for signed multiplications. Where the weight does not fit `factor`,
+ * `carry` is all ones, and the value itself is added to the product. */
 typedef struct Weight16 {
     Vec factor, carry;
 } Weight16;
@@ -208,7 +213,8 @@ ALWAYS_INLINE Vec masker16(Vec value, Weight16 weight, int band)
     const Vec carried = V_SI(and)(value, weight.carry);
     if (band != BAND_D)
         return V(abs_epi16)(V(add_epi16)(carried, V(mulhrs_epi16)(value, weight.factor)));
-    /* Adding 65535 rounds up, which is rounding the negated product down. */
+    /* adm_masker() rounds the product up. That equals rounding the negated product down, which
+     * mulhi does. */
     const Vec ceiling = V(sub_epi16)(carried, V(mulhi_epi16)(value, weight.factor));
     return V(abs_epi16)(V(srai_epi16)(ceiling, 1));
 }
@@ -218,7 +224,8 @@ ALWAYS_INLINE Vec unpack16(Vec a, Vec b, int half)
     return half ? V(unpackhi_epi16)(a, b) : V(unpacklo_epi16)(a, b);
 }
 
-/* The shares are one and two times the masker, plus these in Q15. */
+/* A masker's share is the masker itself for a neighbour and twice that for the centre, plus these
+ * fractions of it in Q15. */
 enum { NEIGHBOUR_FRACTION = NEIGHBOUR_Q12 % 4096 * 8, CENTRE_FRACTION = CENTRE_Q12 % 4096 * 8 };
 
 ALWAYS_INLINE void store_shares16(const PartRow *part, int x, const Vec maskers[ADM_BANDS])
@@ -311,7 +318,7 @@ ALWAYS_INLINE void weigh16(const AdmVariant *variant, const Decoupled *row, int 
 static void weigh_first(const AdmVariant *variant, const Decoupled *row, int count,
                         const PartRow parts[ADM_PARTS])
 {
-    /* With a larger weight, a masker can be 32768, which no signed word holds. */
+    /* With a larger weight, a masker could reach 32768, which does not fit a signed lane. */
     if (variant->weight[BAND_H] > 46000)
         fv_adm_weigh_first(variant, row, count, parts);
     else if (variant->gain.whole == 1)
@@ -329,7 +336,8 @@ ALWAYS_INLINE Vec masker32(Vec value, Vec weight)
     return V(abs_epi32)(v_weave32(V(srli_epi64)(even, 28), V(slli_epi64)(odd, 4)));
 }
 
-/* The three bands' shares. Adding 32-bit lanes keeps the low halves from carrying. */
+/* The sum of the three bands' adm_mask_share(). Each share is the high half of a 64-bit product, so
+ * they are added as 32-bit lanes, to keep the low halves from carrying into them. */
 ALWAYS_INLINE Vec shares32(const Vec maskers[ADM_BANDS], uint32_t factor)
 {
     Vec sum[2] = {v_zero(), v_zero()};

@@ -4,7 +4,8 @@
 
 #include "metrics/adm/x86_steps.h"
 
-/* AVX2 has no signed 64-bit shift, so every cube carries 2^63 through an unsigned one. */
+/* A CubeRule in vectors. AVX2 has no signed 64-bit shift, so 2^63 is added to each cube before an
+ * unsigned shift, and total_cubes() takes that bias out again. */
 typedef struct Cuber {
     Vec square_bias, square_shift, cube_bias, cube_shift;
 } Cuber;
@@ -28,14 +29,16 @@ ALWAYS_INLINE Vec add_cubes(Vec sum, Vec x, const Cuber *cuber)
     return V(add_epi64)(sum, V(add_epi64)(cube_even(x, cuber), cube_even(v_odd32(x), cuber)));
 }
 
-/* The total after that many calls of add_cubes(). */
+/* The true total of a sum that add_cubes() was called on `vectors` times. */
 ALWAYS_INLINE uint64_t total_cubes(Vec sum, uint64_t vectors, CubeRule rule)
 {
     return v_sum64(sum) - (vectors * LANES32 << (63 - rule.cube_shift));
 }
 
-/* No rounding applies, so x^3 is 2^16 * upper * x + lower * x with the words of x^2. Each of those
- * sums is kept modulo 2^32 and, without its low 16 bits, roughly; together they are exact. */
+/* At scale 0, the reference's cubes are summed exactly. With x^2 split into the 16-bit words
+ * `upper` and `lower`, x^3 = 2^16 * upper * x + lower * x. Each of those two products is summed
+ * twice in 32 bits: whole, modulo 2^32 (`wrapped`), and without its low 16 bits (`rough`). Together
+ * they give the exact 64-bit sum. */
 static uint64_t cubes_first(const void *row, int count, CubeRule rule)
 {
     (void)rule;
@@ -111,6 +114,7 @@ ALWAYS_INLINE void pool(const AdmScale *scale, const AdmVariant *variant, const 
                                                       weight[band == BAND_D]);
             size[band] = V(sub_epi32)(weighted, V(slli_epi32)(mask, adm_mask_shift(band, deep)));
         }
+        /* Lanes past the row's end may defeat this short cut, but are zeroed below. */
         if (!v_any_greater32(V(max_epi32)(size[0], V(max_epi32)(size[1], size[2])),
                              v_set32(NEGLIGIBLE)))
             continue;

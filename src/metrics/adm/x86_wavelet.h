@@ -1,7 +1,8 @@
-/* The wavelet transform for AVX2 and AVX-512, all in paired 16-bit multiply-adds.
+/* ADM's wavelet transform for AVX2 and AVX-512, all in paired 16-bit multiply-adds.
  *
- * A 32-bit value x is taken as 2^16 * high + (low + 2^15), with both words signed. The filters are
- * linear, so they apply to each word, and the 2^15 adds a whole number to the low-pass result. */
+ * At the deeper scales, a 32-bit value is split into two signed words, as 2^16 * upper + lower +
+ * 2^15. The filters are linear, so each word is filtered separately. The 2^15 adds a known whole
+ * number to the low-pass result, and nothing to the high-pass one. */
 #ifndef FV_METRICS_ADM_X86_WAVELET_H
 #define FV_METRICS_ADM_X86_WAVELET_H
 
@@ -74,7 +75,8 @@ ALWAYS_INLINE Vec filter_row16(Taps left, Taps right, bool high)
                              filter(v_set32(1 << 15), right, high));
 }
 
-/* The next call's two new rows. Their parts are too short for the hardware to catch on. */
+/* Prefetches the two rows that the next call adds. Each row's part is too short for the hardware
+ * prefetcher to detect. */
 ALWAYS_INLINE void prefetch_below(const void *row, int offset, uintptr_t stride)
 {
     for (int i = 1; i <= 2; i++) /* NOLINTNEXTLINE(performance-no-int-to-ptr): may be outside */
@@ -132,7 +134,8 @@ ALWAYS_INLINE void transform_samples(const AdmScale *scale, const void *const in
     }
 }
 
-/* Stores the upper and the lower words of two vectors, which are in order or as if unpacked. */
+/* Splits two vectors of 32-bit values into the rows of upper and lower words. The values are in
+ * column order if `in_order`, and otherwise as unpacklo and unpackhi left them. */
 ALWAYS_INLINE void store_words(int16_t *const rows[2], int x, Vec a, Vec b, bool in_order)
 {
     a = v_group_words(a);

@@ -1,5 +1,6 @@
-/* Anti-noise SNR: a lightly smoothed reference against a more strongly smoothed distorted picture.
- */
+/* float_ansnr, libvmaf's anti-noise SNR: the noise is the difference between a lightly smoothed
+ * reference and a more strongly smoothed distorted picture. This file turns the sums into
+ * scores. */
 #include "metrics/ansnr/ansnr.h"
 
 #include <math.h>
@@ -22,7 +23,8 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
     return FOVEA_OK;
 }
 
-/* In squared samples. The squares' lower halves add up to less than 2^64. */
+/* A WideSum's value, in squared samples. The squares' lower 32 bits add up to less than 2^64, so
+ * their sum can be recovered from `wrapped`. */
 static double power(WideSum sum, double gain)
 {
     return ((double)sum.high * 0x1p32 + (double)(sum.wrapped - (sum.high << 32))) / (gain * gain);

@@ -1,3 +1,4 @@
+/* What ANSNR's host files share. */
 #ifndef FV_METRICS_ANSNR_ANSNR_H
 #define FV_METRICS_ANSNR_ANSNR_H
 
@@ -11,7 +12,8 @@ typedef struct AnsnrRow {
     int depth;
 } AnsnrRow;
 
-/* Both start at column x, and return where they stopped: vector code leaves a tail. */
+/* Both functions start at column x and return the column where they stopped. Vector code stops at
+ * the last whole vector, and plain C does the rest. */
 typedef struct AnsnrDsp {
     int (*weigh_columns)(const AnsnrRow *row, int x, int width);
     int (*add_squares)(const AnsnrRow *row, int x, int width, AnsnrTotals *totals);

@@ -1,5 +1,5 @@
-/* An item takes one column of a tile. The outermost two on each side only serve their neighbours.
- */
+/* How ANSNR's kernel divides a picture. An item takes one column of a tile. The outermost two items
+ * on each side only supply their neighbours. */
 #ifndef FV_METRICS_ANSNR_GEOMETRY_H
 #define FV_METRICS_ANSNR_GEOMETRY_H
 
@@ -15,7 +15,8 @@ typedef struct AnsnrArgs {
     int width, height, pitch, depth;
 } AnsnrArgs;
 
-/* The border is ADM's. Beyond its reach, where nothing is scored, the index stays on the axis. */
+/* Mirrors an index as ADM does. Indices further out belong to items that score nothing, and are
+ * only kept inside the picture. */
 INLINE int ansnr_source(int i, int n)
 {
     return adm_mirror(imin(i, n + 1), n);

@@ -1,3 +1,4 @@
+/* ANSNR's kernel: a vertical pass into the group's memory, then a horizontal pass and the sums. */
 #include "metrics/ansnr/geometry.h"
 
 typedef struct AnsnrTile {

@@ -1,3 +1,4 @@
+/* ANSNR's launch on a device. */
 #include "metrics/ansnr/ansnr.h"
 #include "metrics/ansnr/geometry.h"
 

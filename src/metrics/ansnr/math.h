@@ -1,7 +1,8 @@
 /* ANSNR's filters, in exact integers.
  *
- * The reference's kernel is 1 2 1 on both axes. The distorted picture's does not separate, but its
- * five columns are of three kinds, so each column of samples is weighted in three ways. */
+ * The reference's 3x3 kernel is 1 2 1 on both axes. The distorted picture's 5x5 kernel is not
+ * separable, but it is symmetric, so it has only three different columns. The vertical pass weights
+ * each column of samples in all three ways, and the horizontal pass picks among them. */
 #ifndef FV_METRICS_ANSNR_MATH_H
 #define FV_METRICS_ANSNR_MATH_H
 
@@ -10,10 +11,11 @@
 
 enum { ANSNR_RADIUS = 2, ANSNR_TAPS = 5, ANSNR_REF_GAIN = 16, ANSNR_DIS_GAIN = 571 };
 
-/* What a column gives: to the filtered reference, and to the noise at a distance of 0, 1 and 2. */
+/* The results of the vertical pass: the reference's, and the distorted picture's for a column at a
+ * distance of 0, 1 and 2 from the centre. */
 enum { ANSNR_REF, ANSNR_CENTRE, ANSNR_INNER, ANSNR_OUTER, ANSNR_KINDS };
 
-/* A sum of squares below 2^59, of which a frame has up to 2^30. */
+/* A sum that needs more than 64 bits: a frame has up to 2^30 squares, each below 2^59. */
 typedef struct WideSum {
     uint64_t wrapped; /* modulo 2^64 */
     uint64_t high;    /* of each square's upper 32 bits */
@@ -24,7 +26,7 @@ typedef struct AnsnrTotals {
     WideSum signal, noise;
 } AnsnrTotals;
 
-/* From three samples of the reference and five of the distorted picture. */
+/* The vertical pass, on three samples of the reference and five of the distorted picture. */
 INLINE void ansnr_column(PRIVATE const Whole *ref, PRIVATE const Whole *dis, PRIVATE Whole *kinds)
 {
     const Whole outer = dis[0] + dis[4], inner = dis[1] + dis[3];
@@ -39,7 +41,8 @@ INLINE int ansnr_kind_at(int tap)
     return ANSNR_CENTRE + iabs(tap - ANSNR_RADIUS);
 }
 
-/* From three columns of kind ANSNR_REF, and five of the kinds above. `middle` is mid-grey. */
+/* The horizontal pass, on three columns of kind ANSNR_REF and five of the kinds that
+ * ansnr_kind_at() gives. `middle` is mid-grey. */
 INLINE void ansnr_position(PRIVATE const Whole *ref, PRIVATE const Whole *dis, int middle,
                            PRIVATE Whole *signal, PRIVATE Whole *noise)
 {

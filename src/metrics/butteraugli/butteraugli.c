@@ -48,7 +48,7 @@ static void init_dsp(void *table, const FoveaFormat *format, unsigned cpu_flags)
     INIT_REAL(cpu_flags, fv_butteraugli_init, dsp);
 }
 
-/* Makes the recipe give the three receptors' signals. */
+/* Makes the colour recipe give the signals of the eye's three kinds of cone, the receptors. */
 static void mix_receptors(ColourRecipe *recipe, double intensity_target)
 {
     static const Matrix3 from_bt709 = {{

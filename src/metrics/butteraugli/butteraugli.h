@@ -7,8 +7,8 @@
 
 typedef struct ButteraugliLevel {
     int width, height;
-    /* By stage: for each row and then each column, what makes up for the taps outside the picture.
-     * A vector may be read from the last. */
+    /* For each stage, a gain for each row and then for each column. It makes up for the blur's taps
+     * that fall outside the picture. A whole vector may be read from the last entry. */
     float *border_gains[BUTTERAUGLI_STAGES];
 } ButteraugliLevel;
 
@@ -18,8 +18,9 @@ typedef struct ButteraugliState {
     ButteraugliLevel levels[2];
 } ButteraugliState;
 
-/* The CPU takes a picture in strips, so that the bands in flight stay in cache at any width. A band
- * holds its planes one after the other, and a row has a margin on each side of the strip. */
+/* The CPU takes a picture in vertical strips, so that its working set stays in the cache at any
+ * width. A band is BUTTERAUGLI_BAND rows of a strip. It holds its planes one after the other, and
+ * each row has a margin on both sides. */
 enum {
     STRIP_WIDTH = 4 * CELL_WIDTH,
     STRIP_MARGIN = 80,
@@ -30,7 +31,8 @@ enum {
 
 /* One step's work on one band. Pointers are to the strip's column 0. */
 typedef struct BandTask {
-    /* The band is in the middle. Only those within the step's reach are valid. */
+    /* The step's input: this band in the middle, and those above and below it. Only the bands that
+     * the step's blur reaches are valid. */
     const float *from[2 * BANDS_AROUND + 1];
     float *to;
     float *terms[3]; /* of the band above, this one and the one below */
@@ -39,7 +41,7 @@ typedef struct BandTask {
     float *spare; /* room for a band of RECEPTOR_PLANES */
 } BandTask;
 
-/* The rows of a cell. */
+/* The pooling of one row of cells; see kernel/cell_sum.h. */
 typedef struct PoolTask {
     float *full_size[2];    /* two bands, which receive the merged map */
     const float *half_size; /* a band, or NULL */

@@ -1,8 +1,11 @@
 /* Butteraugli's stages and planes.
  *
- * A level, which is the picture at full or at half size, starts as the three receptor signals of
- * each side. Five stages follow. Each blurs the planes that it is given, hands new ones to the next
- * and leaves terms of the error in planes of their own, from which a last step makes the map. */
+ * The metric runs on two levels: the picture at full and at half size. A level starts as the three
+ * receptor (cone) signals of each picture. Five stages follow: adaptation to the local light, which
+ * gives the opponent channels X, Y and Z; the splitting off of the low, the middle and the high
+ * frequencies; and masking. Each stage blurs its input planes, hands new planes to the next, and
+ * writes terms of the error to planes of their own. A last step combines those terms into the map
+ * of visible difference. */
 #ifndef FV_METRICS_BUTTERAUGLI_GEOMETRY_H
 #define FV_METRICS_BUTTERAUGLI_GEOMETRY_H
 
@@ -13,10 +16,12 @@ enum { STAGE_ADAPT, STAGE_LOW, STAGE_MID, STAGE_HIGH, STAGE_MASK, BUTTERAUGLI_ST
 
 enum { RECEPTOR_PLANES = 6 }; /* the reference's three, then the distorted picture's */
 
-/* What the stages hand on. Only differences of Z count, so one plane serves both sides. */
+/* The planes that pass from stage to stage. Of Z, only the difference between the pictures matters,
+ * so one plane serves both. */
 enum { REF_X, REF_Y, DIS_X, DIS_Y, DIFFERENCE_Z };
 
-/* In the order in which they are made. All but DC and AC are yet to be summed along lines. */
+/* The planes of error terms, in the order in which they are made. DC and AC are squared errors. The
+ * others are differences that lines.h sums along lines and adds to AC. */
 enum {
     TERM_DC,
     TERM_MID_X,
@@ -71,19 +76,20 @@ INLINE int butteraugli_reflect(int i, int n)
     return i < n ? i : imax(2 * n - 1 - i, 0);
 }
 
-/* The sums of the map's powers. The twelfth would not fit a float, so it is scaled up where the map
- * is at most 1, and down elsewhere. */
+/* The sums of the map's third, sixth and twelfth powers. The twelfth would not fit a float, so it
+ * has two sums: one scaled up, for values up to 1, and one scaled down, for larger ones. */
 enum { SUM_THIRD, SUM_SIXTH, SUM_TWELFTH_SMALL, SUM_TWELFTH_LARGE, BUTTERAUGLI_SUMS };
 #define TWELFTH_ROOT_SCALE 18014398509481984.0f /* 2^54, for the sixth power */
 
-/* With maps, the map follows. */
+/* If maps are wanted, the map follows this struct. */
 typedef struct ButteraugliTotals {
     ExactSum sums[BUTTERAUGLI_SUMS];
     uint32_t largest; /* a float's bits */
     uint32_t unused;
 } ButteraugliTotals;
 
-/* A group takes a band of as many columns as its items, less the radius on each side. */
+/* A group filters one band. It reads a column for each item, and writes all but the blur's radius
+ * on each side. */
 enum { BUTTERAUGLI_GROUP = 128, LOW_GROUP = 192 };
 
 INLINE int butteraugli_group(int stage)

@@ -32,7 +32,7 @@ DEVICE void butteraugli_receptors(Work w, ReceptorArgs args, LOCAL NoLocal *unus
     if (x >= half_width || y >= half_height)
         return;
 
-    args.colour.bicubic = 1; /* as it is already, but now the compiler knows */
+    args.colour.bicubic = 1; /* already so; lets the compiler drop the other paths */
     const Quad quad = light_quad(&args.colour, luma, cb, cr, 2 * x, 2 * y);
     float signal[4][3];
     UNROLL
@@ -58,8 +58,8 @@ DEVICE void butteraugli_receptors(Work w, ReceptorArgs args, LOCAL NoLocal *unus
     }
 }
 
-/* In the next functions, `stage` is a constant. A tile holds a band of each plane, blurred
- * downwards, from the radius to the left of the group's columns. */
+/* In the next functions, `stage` is a constant. A tile holds one band of each plane after the
+ * vertical blur. It starts the blur's radius to the left of the group's first column. */
 
 DEVICE void butteraugli_blur_down(int stage, ButteraugliArgs args, GLOBAL const float *plane, int x,
                                   int top, LOCAL float *to)
@@ -148,7 +148,8 @@ typedef struct LinesTile {
     float ac[BUTTERAUGLI_BAND][BUTTERAUGLI_GROUP];
 } LinesTile;
 
-/* Replaces the tile's plane with the group's band of another, and all that lies around it. */
+/* Loads the group's band of `plane` into the tile, with LINE_RADIUS pixels around it. Pixels beyond
+ * the picture get the value `outside`. */
 DEVICE void butteraugli_load_around(Work w, ButteraugliArgs args, LOCAL LinesTile *tile,
                                     GLOBAL const float *plane, float outside)
 {

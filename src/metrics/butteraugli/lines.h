@@ -1,12 +1,15 @@
-/* Butteraugli's last step on a level: sums along short lines (the reference's "Malta" filter), the
- * mask, and the map. Host code and kernels hold a pixel's surroundings differently, so whoever
- * includes this has defined the type Around, and Real around_at(Around, int dx, int dy). */
+/* Butteraugli's last step on a level: it sums differences along short lines (libjxl's "Malta"
+ * filter), applies the mask, and gives the map.
+ *
+ * Host code and kernels store a pixel's surroundings differently. So the file that includes this
+ * one first defines the type Around, and Real around_at(Around, int dx, int dy). */
 #ifndef FV_METRICS_BUTTERAUGLI_LINES_H
 #define FV_METRICS_BUTTERAUGLI_LINES_H
 
 #include "metrics/butteraugli/math.h"
 
-/* Every line is symmetric about the pixel. Lines share many of these, which compilers find. */
+/* Two pixels opposite each other. Every line is made of such pairs, and the compiler shares the
+ * pairs that several lines have in common. */
 INLINE Real line_pair(Around e, int dx, int dy)
 {
     return around_at(e, dx, dy) + around_at(e, -dx, -dy);
@@ -65,8 +68,9 @@ INLINE Real butteraugli_lines(Around e, bool dense)
            sparse_leaning_lines(e, -1);
 }
 
-/* A level's map. The least of the reference's activity around a pixel masks its errors; outside the
- * picture, `activity` is ACTIVITY_OUTSIDE. */
+/* One pixel of a level's map. Errors are masked by the reference's activity (its amount of fine
+ * detail), taken from the three lowest values around the pixel. Outside the picture, `activity` is
+ * ACTIVITY_OUTSIDE. */
 INLINE Real butteraugli_distance(Around activity, Real dc, Real ac)
 {
     Real least = around_at(activity, 0, 0), second = least + least, third = second;

@@ -1,5 +1,5 @@
-/* Butteraugli's arithmetic for one pixel, shared by host code and kernels; geometry.h has the plan.
- * Where two values are compared, a is the reference's and b the distorted picture's. */
+/* Butteraugli's arithmetic for one pixel, shared by host code and kernels. geometry.h outlines the
+ * stages. Where two values are compared, a is the reference's and b the distorted picture's. */
 #ifndef FV_METRICS_BUTTERAUGLI_MATH_H
 #define FV_METRICS_BUTTERAUGLI_MATH_H
 
@@ -11,7 +11,8 @@
 #define DARK_RED_GREEN 1.75574836f
 #define DARK_BLUE 12.2264547f
 
-/* Stands for the activity outside the picture, which is never among the least. */
+/* The activity outside the picture: so large that the search for the lowest values never takes
+ * it. */
 #define ACTIVITY_OUTSIDE 1e30f
 
 /* Gaussians, cut off at 2.25 sigma, with sigma 1.2, 7.156, 3.225, 1.564 and 2.7. */
@@ -62,7 +63,7 @@ INLINE Real butteraugli_knee(Real v, float limit)
     return clipped + 0.724216146f * (v - clipped);
 }
 
-/* The step that takes v into the interval between p and q. */
+/* What must be added to v to bring it between p and q; 0 if it is there already. */
 INLINE Real butteraugli_gap(Real v, Real p, Real q)
 {
     return real_min(real_max(v, real_min(p, q)), real_max(p, q)) - v;
@@ -73,7 +74,7 @@ INLINE Real butteraugli_square(Real v)
     return v * v;
 }
 
-/* A stage's view of a pixel. */
+/* One pixel in a stage: its inputs before and after the blur, and its outputs. */
 typedef struct StagePixel {
     Real sharp[RECEPTOR_PLANES], blurred[RECEPTOR_PLANES];
     Real next[RECEPTOR_PLANES];
@@ -113,15 +114,16 @@ INLINE void butteraugli_low(PRIVATE StagePixel *p)
         p->next[plane] = p->sharp[plane] - p->blurred[plane];
 }
 
-/* What is summed along lines. `gain` is the reference's mu sqrt(w) / 8.5. */
+/* The difference that lines.h sums along lines. `gain` folds libjxl's constants together, as mu *
+ * sqrt(w) / 8.5. */
 INLINE Real butteraugli_line_term(Real a, Real b, float gain)
 {
     return (gain * 0.707106781f) * (a - b) +
            (gain * 0.574456265f) * butteraugli_gap(b, 0.55f * a, 1.05f * a);
 }
 
-/* The same, but halved where the band's amplitude is `norm`. Bands whose norm exceeds a million do
- * without, which moves scores by less than a millionth. */
+/* The same, but masked by the band's amplitude: it is halved where that equals `norm`. Bands whose
+ * norm in libjxl exceeds a million skip this, which moves scores by less than a millionth. */
 INLINE Real butteraugli_masked_line_term(Real a, Real b, float gain, float norm)
 {
     return butteraugli_line_term(a, b, gain * 2 * norm) / (real_abs(a) + real_abs(b) + 2 * norm);
@@ -154,7 +156,7 @@ INLINE Real butteraugli_high_error(Real a, Real b)
     return butteraugli_square(a - b) + butteraugli_square(butteraugli_gap(b, 0.4f * a, a));
 }
 
-/* Hands on each side's activity. */
+/* Splits the rest into the high and the ultra-high band, and outputs each picture's activity. */
 INLINE void butteraugli_high(PRIVATE StagePixel *p)
 {
     const float slope = 6.19424080f, floor_squared = slope * 12.6105059f;
@@ -182,7 +184,7 @@ INLINE void butteraugli_high(PRIVATE StagePixel *p)
         butteraugli_masked_line_term(ultra[REF_Y], ultra[DIS_Y], 0.0492482349f, 71.7800275f);
 }
 
-/* A change of activity is an error too. Hands on the reference's. */
+/* Counts the difference in activity as an error too, and outputs the reference's activity. */
 INLINE void butteraugli_mask(PRIVATE StagePixel *p)
 {
     p->terms[TERM_AC] += 10.0f * butteraugli_square(p->blurred[0] - p->blurred[1]);
@@ -217,7 +219,8 @@ INLINE Real butteraugli_merge(Real full_size, Real half_size)
     return 0.85f * full_size + 0.5f * half_size;
 }
 
-/* The limits, 2^-19 and 2^18, keep every power and sum normal. No picture reaches the second. */
+/* Adds a pixel of the map to the sums of powers. Values below 2^-19 count as 0 and values are
+ * capped at 2^18, so that every power and sum is a normal float. No picture reaches the cap. */
 INLINE void butteraugli_accumulate(Real distance, PRIVATE Real *sums)
 {
     const Real zero = real_splat(0);

@@ -1,5 +1,5 @@
-/* Butteraugli's walk over a frame. Both levels of a strip stream through rings of bands, each step
- * as far behind the one before as it must see ahead. */
+/* Butteraugli on the CPU, one vertical strip at a time. Both levels of a strip stream through rings
+ * of bands. Each step lags behind the one before by as many bands as its blur reads ahead. */
 #include "kernel/real_rows.h"
 #include "metrics/butteraugli/butteraugli.h"
 #include "metrics/butteraugli/math.h"
@@ -92,7 +92,8 @@ static void fill(float *row, int from, int to, float value)
         row[x] = value;
 }
 
-/* Sets all of a band's plane that lies outside the picture, as far as a blur reaches. */
+/* Fills the part of a band's plane that lies outside the picture with `value`, as far as a blur
+ * reaches. */
 static void fill_outside(const Level *level, int band, float *plane, float value)
 {
     const int width = level->whole->width - level->left, end = STRIP_WIDTH + STRIP_MARGIN;
@@ -135,7 +136,7 @@ static void compute_band(const Walk *walk, const Level *level, int step, int ban
     dsp->stage[step](&task);
 }
 
-/* Runs every step on the band that the receptors' band `newest` makes possible. */
+/* Runs each step on its next band, now that the receptors' band `newest` is ready. */
 static void advance(const Walk *walk, const Level *level, int newest)
 {
     const int bands = ceil_div(level->whole->height, BAND);
@@ -165,7 +166,8 @@ static void copy_receptor_row(const Level *level, int to, int from)
                receptor_row(level, plane, from) - STRIP_MARGIN, STRIP_PITCH * sizeof(float));
 }
 
-/* Mirrors the receptors at the picture's borders, after row y has been made or has fallen below. */
+/* Mirrors the receptors at the picture's borders. It is called for each new row y, including those
+ * just below the picture. */
 static void mirror_receptors(const Level *level, int y)
 {
     const int width = level->whole->width - level->left, height = level->whole->height;

@@ -35,7 +35,7 @@ ALWAYS_INLINE const float *row_among(const float *const *bands, int y)
     return bands[row / BAND - BANDS_AROUND] + row % BAND * STRIP_PITCH;
 }
 
-/* In these, `stage` is a constant. */
+/* In the next functions, `stage` is a constant. */
 
 ALWAYS_INLINE void blur_down(const BandTask *task, int stage)
 {

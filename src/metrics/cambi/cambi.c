@@ -1,4 +1,5 @@
-/* CAMBI: options, and from pooled contrasts to scores. */
+/* CAMBI, the banding index: its options, and the step from pooled contrasts to scores. See Tandon,
+ * Afonso, Sole and Krasula, Picture Coding Symposium 2021. math.h outlines the method. */
 #include "metrics/cambi/cambi.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* What CAMBI's host files share. math.h explains codes, levels and contrasts. */
 #ifndef FV_METRICS_CAMBI_CAMBI_H
 #define FV_METRICS_CAMBI_CAMBI_H
 
@@ -30,9 +31,10 @@ typedef struct CambiScale {
 /* One side's picture, at the size at which it is scored. */
 typedef struct CambiView {
     int width, height;
-    int *columns, *rows; /* where in the picture each is taken from */
+    int *columns, *rows; /* the picture's column or row behind each of these */
     int window;          /* the side of the square in which levels are counted */
-    int flat_threshold;  /* a pixel is flat if more around it than this equal their neighbours */
+    /* A pixel is flat if more than this many pixels around it equal their neighbours. */
+    int flat_threshold;
     CambiScale scales[CAMBI_SCALES];
 } CambiView;
 
@@ -43,13 +45,14 @@ typedef struct CambiState {
     int step_count;
     CambiStep steps[CAMBI_MAX_STEPS]; /* those past the count are never visible */
     CambiRange counted;
-    float *reciprocals; /* of 0 (as 0) to the largest window's area */
+    float *reciprocals; /* 1 / n up to the largest window's area; 0 for n = 0 */
 } CambiState;
 
 /* The widest vector, in pixels. */
 enum { CAMBI_BLOCK = 32 };
 
-/* For each level and column, how many pixels in the window around the current row have it. */
+/* A histogram for each column: how many pixels of each level lie in the window centred on that
+ * column and the current row. */
 typedef struct CambiCounts {
     uint16_t *at; /* level 0, column 0; with margins of the radius and two blocks */
     ptrdiff_t pitch;
@@ -57,14 +60,16 @@ typedef struct CambiCounts {
     const uint16_t *ramp; /* [i] = clip(2 * radius + CAMBI_BLOCK - i, 0, window) */
 } CambiCounts;
 
-/* Rows other than the picture's are aligned, and have a margin of a block before and two after,
- * which a function may read. It may write up to the end of the last block. */
+/* The row functions. Every row but the picture's own is aligned, and has a margin of one
+ * CAMBI_BLOCK before it and two after it, which a function may read. A function may write up to the
+ * end of the row's last block. */
 typedef struct CambiDsp {
     void (*to_10_bits)(uint16_t *luma, const void *samples, int width, int depth);
     /* The mean of each 2x2 square. */
     void (*undither)(uint16_t *luma, const uint16_t *row, const uint16_t *below, int width);
-    /* Moves down by a row. Of the latest CAMBI_MASK_SIDE pixels of a column, the top bits of
-     * `history` tell which equal their right and lower neighbours, and `sums` how many. */
+    /* Advances the test for flatness by one row. For the latest CAMBI_MASK_SIDE pixels of each
+     * column, the top bits of `history` say which of them equal their right and lower neighbours,
+     * and `sums` says how many do. */
     void (*count_equal)(uint16_t *sums, uint16_t *history, const uint16_t *row,
                         const uint16_t *below, int width);
     void (*mark_flat)(uint16_t *codes, const uint16_t *luma, const uint16_t *sums, int width,
@@ -73,17 +78,19 @@ typedef struct CambiDsp {
     void (*halve)(uint16_t *to, const uint16_t *from, int width);
     void (*mode)(uint16_t *codes, const uint16_t *before, const uint16_t *middle,
                  const uint16_t *after, int width);
-    /* Returns the range of the levels that are not dead. The codes' margin is not flat. */
+    /* Converts codes to levels, and returns the range of those that are not CAMBI_DEAD. The codes
+     * in the margin must not be marked flat. */
     CambiRange (*to_levels)(uint16_t *levels, const uint16_t *codes, int width, CambiRange counted);
-    /* Moves the window down by a row. The margins of rows of levels are dead. */
+    /* Moves the window down by a row: adds the levels of `entering` to the counts, and removes
+     * those of `leaving`. The margins of both rows must be CAMBI_DEAD. */
     void (*slide)(const CambiCounts *counts, const uint16_t *entering, const uint16_t *leaving,
                   int width);
     /* Writes a row's contrasts and returns their number. Zeros may be added at the end and, unless
      * `dense`, left out. */
     int (*contrasts)(float *to, const uint16_t *levels, int width, const CambiCounts *counts,
                      const CambiState *state, bool dense);
-    /* Adds the contrasts that are `least` or more, which is above 0, and returns their number. The
-     * list is followed by a block of zeros. */
+    /* Adds up the contrasts that are at least `least`, which is above 0, and returns their number.
+     * A block of zeros must follow the list. */
     size_t (*sum_from)(CambiSum *sum, const float *contrasts, size_t count, float least);
 } CambiDsp;
 
@@ -96,7 +103,7 @@ float fv_cambi_reciprocal(int divisor);
 
 size_t fv_cambi_scratch_size(const Pass *pass);
 void fv_cambi_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
-/* The sum of the `pooled` largest contrasts. Spoils the list and a block after it. */
+/* The sum of the `pooled` largest contrasts. It overwrites the list and one block after it. */
 CambiSum fv_cambi_pool(const CambiDsp *dsp, float *contrasts, size_t count, size_t pooled);
 void fv_cambi_plan(const Pass *pass, Plan *plan, Buffer totals);
 

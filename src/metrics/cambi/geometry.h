@@ -1,4 +1,4 @@
-/* How CAMBI's kernels cut up their planes, and what they are told. */
+/* How CAMBI's kernels divide their planes, and the arguments and tables that they take. */
 #ifndef FV_METRICS_CAMBI_GEOMETRY_H
 #define FV_METRICS_CAMBI_GEOMETRY_H
 
@@ -42,7 +42,8 @@ typedef struct CambiLayer {
     int pitch;       /* whole chunks; in the plane of levels, the padding is dead */
     uint32_t offset; /* of its levels, and of its list of contrasts */
     uint32_t pooled, heat;
-    int first_tile; /* of cambi_score, which starts with the coarsest scale as it is the slowest */
+    /* Its first tile in cambi_score, which starts with the coarsest scale, the slowest. */
+    int first_tile;
 } CambiLayer;
 
 typedef struct CambiTables {
@@ -50,7 +51,7 @@ typedef struct CambiTables {
     CambiStep steps[CAMBI_MAX_STEPS];
 } CambiTables;
 
-/* Starts zeroed. */
+/* The counters of the radix selection. They start zeroed. */
 typedef struct CambiTally {
     uint32_t bins[CAMBI_SCALES][CAMBI_DIGITS][CAMBI_BINS];
     uint32_t listed[CAMBI_SCALES]; /* contrasts other than 0 */
@@ -65,8 +66,9 @@ typedef struct CambiFilterArgs {
     CambiRange counted;
 } CambiFilterArgs;
 
-/* The area whose levels a tile of cambi_score counts. It has a bitmap for each level: `words`
- * columns of 32 pixels, one after the other, each of `rows` words. */
+/* The area in which a tile of cambi_score counts levels: the tile and the window's radius around
+ * it. Each level gets a bitmap of the area, stored as `words` columns of 32 pixels, one after the
+ * other, each of `rows` words. */
 typedef struct CambiArea {
     int radius;
     int lead; /* columns before the tile: the radius, in whole chunks */
@@ -105,8 +107,8 @@ INLINE uint32_t cambi_window_bits(int first, int last)
     return first > 31 || last < 0 ? 0 : (~0u << imax(first, 0)) & (~0u >> imax(31 - last, 0));
 }
 
-/* The rim that a tile of cambi_filter needs at its n-th scale: a pixel for this filter, and twice
- * the next scale's. */
+/* The extra pixels that a tile of cambi_filter needs on each side at its n-th scale: one for this
+ * scale's filter, and twice as many as the next scale needs. */
 #define CAMBI_FILTER_HALO(n) ((1 << (CAMBI_FILTER_SCALES - (n))) - 1)
 #define CAMBI_FILTER_SPAN(n) ((CAMBI_FILTER_SIDE >> (n)) + 2 * CAMBI_FILTER_HALO(n))
 

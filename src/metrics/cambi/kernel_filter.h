@@ -1,4 +1,5 @@
-/* From one scale's codes to the levels of it and the next two, and the codes of the fourth. */
+/* CAMBI's second kernel: applies the mode filter and halves, for up to three scales in one launch.
+ * It writes each scale's levels, and the codes of the scale after them. */
 #include "metrics/cambi/geometry.h"
 
 typedef struct CambiFilterTile {
@@ -24,7 +25,8 @@ DEVICE void cambi_filter_scale(Work w, CambiFilterArgs args, int n, LOCAL const 
     for (int i = w.item; i < inner * inner / CAMBI_FILTER_STRIP; i += CAMBI_FILTER_GROUP) {
         const int column = i % inner, top = i / inner * CAMBI_FILTER_STRIP;
         const int x = w.group_x * side + column - rim;
-        /* In the first and the last column a pixel stands in for its neighbour, and so stays. */
+        /* The first and last columns are not filtered across. There a pixel replaces its left
+         * neighbour, so it occurs twice and is its own mode. */
         const int before = x == 0 || x == width - 1;
         const bool own = column >= rim && column < rim + side && x < pitch;
         int plain[CAMBI_FILTER_STRIP + 2], across[CAMBI_FILTER_STRIP + 2];

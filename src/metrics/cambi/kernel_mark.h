@@ -1,4 +1,5 @@
-/* From the picture to the first scale's codes. */
+/* CAMBI's first kernel: brings luma to 10 bits, removes dither and marks the flat pixels. That
+ * gives the first scale's codes. */
 #include "metrics/cambi/geometry.h"
 
 enum { CAMBI_SUM_SHIFT = 11 };
@@ -6,18 +7,20 @@ STATIC_ASSERT(CAMBI_MAX_LUMA >> CAMBI_SUM_SHIFT == 0, "luma fits below a column'
 
 typedef struct CambiMarkTile {
     uint32_t rows[CAMBI_MARK_READS]; /* where each starts in the picture */
-    /* After read i: the luma of read i - 1 and, above it, how many of the CAMBI_MASK_SIDE pixels
-     * down to read i - 2 equal their neighbours. */
+    /* Entry i packs two values. The low bits are the luma of row i - 1. The bits from
+     * CAMBI_SUM_SHIFT up count how many of the CAMBI_MASK_SIDE pixels that end at row i - 2 equal
+     * their neighbours. */
     uint16_t columns[CAMBI_MARK_READS][CAMBI_MARK_GROUP];
 } CambiMarkTile;
 
-/* `at` counts bytes, which 32 bits can do for the largest picture. */
+/* `at` is in bytes; 32 bits are enough for the largest picture. */
 DEVICE int cambi_load_sample(GLOBAL const uint8_t *picture, uint32_t at, bool wide)
 {
     return wide ? *(GLOBAL const uint16_t *)(picture + at) : picture[at];
 }
 
-/* Repeating the last row and column makes a neighbour outside the plane equal. */
+/* Fills one column of the tile. Reads past the last row or column repeat it, so a neighbour outside
+ * the plane counts as equal. */
 DEVICE void cambi_walk_column(Work w, CambiMarkArgs args, LOCAL CambiMarkTile *tile,
                               GLOBAL const uint8_t *picture, GLOBAL const int *columns, bool wide,
                               bool dithered)

@@ -1,5 +1,8 @@
-/* From levels to contrasts. A tile finds the levels in its area that are within a step of another,
- * which is often none, and draws a bitmap of each. A count is then a sum of population counts. */
+/* CAMBI's third kernel: from levels to contrasts.
+ *
+ * A group first finds the levels in its tile's area that are within a step of another level there.
+ * Often there are none, and it is done. Otherwise it draws a bitmap of where each such level
+ * occurs, and counts a level in a window by counting bits. */
 #include "metrics/cambi/geometry.h"
 
 enum {
@@ -8,7 +11,8 @@ enum {
 };
 
 typedef struct CambiScoreTile {
-    /* By level: whether it occurs, in a byte, and its bitmap's number from 1, in 16 bits. */
+    /* Indexed by level: a byte that says whether it occurs, and 16 bits with its bitmap's number,
+     * counted from 1. */
     u32x4 present[CAMBI_LEVEL_VECTORS], numbers[2 * CAMBI_LEVEL_VECTORS];
     uint32_t bitmaps[CAMBI_BITMAP_WORDS];
     /* For each pixel: the count of its level, then the larger count at each step of a batch. */
@@ -21,7 +25,8 @@ typedef struct CambiPlace {
     int scale, left, top, width, height, pitch;
 } CambiPlace;
 
-/* The bitmaps that are drawn: those numbered from `first` + 1. */
+/* If the bitmaps do not all fit at once, they are drawn in rounds. A round has the `count` bitmaps
+ * numbered from `first` + 1. */
 typedef struct CambiRound {
     uint32_t first, count;
 } CambiRound;
@@ -86,7 +91,8 @@ DEVICE void cambi_scan_area(Work w, CambiArea area, CambiPlace place, CambiRound
     }
 }
 
-/* Returns how many levels need a bitmap. Which gets which number changes no count. */
+/* Numbers the levels that need a bitmap, and returns how many there are. The numbering depends on
+ * timing, but no count depends on the numbering. */
 DEVICE uint32_t cambi_number_levels(Work w, CambiScoreArgs args, CambiPlace place,
                                     LOCAL CambiScoreTile *tile, GLOBAL const uint16_t *levels)
 {
@@ -151,8 +157,9 @@ DEVICE void cambi_count_level(Work w, CambiArea area, LOCAL CambiScoreTile *tile
     }
 }
 
-/* Counts every level of this round that is within reach of one of the strip's own. The search is a
- * loop apart, so that neighbouring items count together, each at its own level. */
+/* Counts every level of this round that is within a step of some pixel of the strip. The search for
+ * the next such level is an inner loop of its own, so that neighbouring items reach the costly
+ * counting together, each with its own level. */
 DEVICE void cambi_count_round(Work w, CambiScoreArgs args, CambiRound round,
                               LOCAL CambiScoreTile *tile, PRIVATE const int *own, int steps_done)
 {

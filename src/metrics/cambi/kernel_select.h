@@ -1,13 +1,15 @@
-/* From each scale's list of contrasts to the sum of the largest, by radix selection.
+/* CAMBI's last kernel: sums the largest contrasts of each scale's list, by radix selection.
  *
- * Launch n counts digit n of the keys that agree with the cut in the digits before. The last of
- * these also adds up all that lies above, and one more launch adds the bins above the cut. Mostly a
- * list is short enough to be pooled whole, and the other launches return at once. */
+ * It searches for the cut, which is the smallest key that is pooled, one digit in each launch.
+ * Launch n makes a histogram of digit n over the keys that agree with the cut so far. The launch
+ * for the last digit also sums all larger keys, and one more launch adds the histogram's bins from
+ * the cut upwards. Most lists are short enough to be pooled whole; then one launch sums them, and
+ * the others return at once. */
 #include "metrics/cambi/geometry.h"
 
 enum { CAMBI_ITEM_BINS = CAMBI_BINS / CAMBI_SELECT_GROUP };
 
-/* The smallest key that is pooled, as far as it is known, and its rank among those that agree. */
+/* The digits of the cut that are known so far, and its rank among the keys that share them. */
 typedef struct CambiCut {
     uint32_t key, rank;
 } CambiCut;

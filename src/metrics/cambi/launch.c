@@ -1,3 +1,4 @@
+/* CAMBI's buffers and launches on a device. */
 #include "metrics/cambi/cambi.h"
 #include "metrics/cambi/geometry.h"
 

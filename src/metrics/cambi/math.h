@@ -1,8 +1,14 @@
 /* CAMBI's arithmetic for one pixel.
  *
- * A pixel travels in 16 bits, in one of two forms. As a `code`, it is its 10-bit luma, with
- * CAMBI_FLAT set if it lies in a flat area. As a `level`, it is luma + CAMBI_MAX_STEPS if it is
- * flat and can take part in a visible step, and else CAMBI_DEAD. */
+ * Banding is a small step in luma between two flat areas. CAMBI marks the pixels that lie in flat
+ * areas, and removes noise with a mode filter. Then, for each flat pixel and each visible step
+ * size, it counts the pixels in a window that have the same luma, and those that are one step away.
+ * The pixel's contrast is high if both counts are. The largest contrasts of five scales are
+ * averaged.
+ *
+ * A pixel is held in 16 bits, in one of two forms. Its `code` is its 10-bit luma, with CAMBI_FLAT
+ * set if it lies in a flat area. Its `level` is luma + CAMBI_MAX_STEPS if it is flat and can take
+ * part in a visible step. Otherwise the level is CAMBI_DEAD, and it is never counted. */
 #ifndef FV_METRICS_CAMBI_MATH_H
 #define FV_METRICS_CAMBI_MATH_H
 
@@ -18,7 +24,7 @@ enum {
 
     CAMBI_FLAT = 0x8000,
     CAMBI_LUMA = CAMBI_FLAT - 1,
-    CAMBI_MAX_LUMA = 1024, /* which deeper samples reach by rounding */
+    CAMBI_MAX_LUMA = 1024, /* not 1023, since deeper samples can round up */
     CAMBI_DEAD = 0,
     CAMBI_LEVELS = CAMBI_MAX_LUMA + 2 * CAMBI_MAX_STEPS + 1,
 
@@ -34,7 +40,8 @@ typedef struct CambiRange {
     int low, high;
 } CambiRange;
 
-/* Entry i of a table is about a step of i + 1 codes. */
+/* The levels at which a step is visible, and its weight. Entry i of a table is for a step of i + 1
+ * codes. */
 typedef struct CambiStep {
     CambiRange visible;
     float weight;
@@ -60,7 +67,8 @@ INLINE int cambi_to_10_bits(int sample, int depth)
     return depth == 8 ? sample * 4 : (sample * (1 << (16 - depth)) + 32) >> 6;
 }
 
-/* The luma that occurs twice, or else the lowest, with the flag of the middle code. */
+/* The mode of three codes: the luma that occurs twice, or else the lowest. The middle code's
+ * CAMBI_FLAT flag is kept. */
 INLINE int cambi_mode(int before, int middle, int after)
 {
     const int a = before & CAMBI_LUMA, b = middle & CAMBI_LUMA, c = after & CAMBI_LUMA;
@@ -93,7 +101,8 @@ INLINE uint32_t cambi_fraction(float contrast)
     return (uint32_t)(int)((contrast - (float)(int)contrast) * (float)(1 << CAMBI_FRACTION_BITS));
 }
 
-/* Contrasts are ordered as their bits are, which the selection takes in digits, highest first. */
+/* Positive floats sort as their bits do, so the largest contrasts are found by radix selection on
+ * those bits. This is the position of a digit; digit 0 is the highest. */
 INLINE int cambi_digit_shift(int digit)
 {
     return (CAMBI_DIGITS - 1 - digit) * CAMBI_DIGIT_BITS;

@@ -1,6 +1,6 @@
-/* CAMBI on the CPU. Rows stream from the picture through the first scale, which leaves a plane of
- * a quarter of the size for the next. Of the two large blocks of scratch memory, the counts and the
- * list of contrasts, only the part that a picture needs is ever touched. */
+/* CAMBI on the CPU. Rows stream from the picture through the first scale, which leaves a plane of a
+ * quarter of the size for the next. The counts and the list of contrasts are sized for the worst
+ * case, but only the part that a picture needs is ever touched. */
 #include "metrics/cambi/cambi.h"
 
 enum {
@@ -133,7 +133,7 @@ static void load_luma(const Job *job, int y)
     luma[width] = luma[width - 1];
 }
 
-/* Brings the next row into the mask's columns. Below the picture, no pixel counts. */
+/* Adds the next row to the test for flatness. Rows below the picture add no equal pixels. */
 static void count_row(Job *job)
 {
     const int y = job->counted_rows++, width = job->view->width, height = job->view->height;
@@ -173,7 +173,7 @@ static uint16_t *across_row(const Job *job, int y)
     return job->across + y % MODE_ROWS * job->pitch;
 }
 
-/* Filters a row across, and returns it as it was. */
+/* Applies the horizontal mode filter to row y, and returns the unfiltered row. */
 static const uint16_t *filter_across(Job *job, int s, int y)
 {
     const int width = job->view->scales[s].width;
@@ -185,8 +185,9 @@ static const uint16_t *filter_across(Job *job, int s, int y)
     return codes;
 }
 
-/* Leaves row y in `filtered`, and the next scale's part of it in `coarse`, over rows that have
- * been read. The first and the last row are not filtered at all. */
+/* Applies the mode filter to row y, into `filtered`. Even rows are also halved into `coarse` for
+ * the next scale, which overwrites only rows that this scale has already read. The first and the
+ * last row are not filtered at all. */
 static void filter_row(Job *job, int s, int y, const uint16_t **latest)
 {
     const int width = job->view->scales[s].width, height = job->view->scales[s].height;
@@ -214,7 +215,8 @@ static void clear_counts(const CambiCounts *counts, int low, int high)
                    counts_margin(counts->radius));
 }
 
-/* Makes the counts valid for these levels and all within a step of them. */
+/* Counts are zeroed lazily. This zeroes those of `levels`, and of all levels within a step of them,
+ * unless that has been done. */
 static void extend_counts(Job *job, CambiRange levels)
 {
     const int reach = imax(job->state->step_count, CAMBI_BATCH);
@@ -233,7 +235,8 @@ static CambiSum measure_scale(Job *job, int s, float *heat)
     const CambiDsp *dsp = job->dsp;
     const CambiScale *scale = &job->view->scales[s];
     const int width = scale->width, height = scale->height, window = job->view->window;
-    /* The window's rows and the one that left it form a ring. One more row stays dead. */
+    /* The rows of the window and the one that has just left it form a ring. One more row is always
+     * CAMBI_DEAD, and enters the window below the picture. */
     const int radius = window / 2, ring = window + 1;
     const ptrdiff_t pitch = row_pitch(width);
     const uint16_t *latest = NULL;

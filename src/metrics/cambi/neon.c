@@ -1,5 +1,6 @@
-/* CAMBI in 16-bit lanes, for NEON. Counting works by runs, and scoring by the distinct levels of a
- * vector, of which a flat area holds few. */
+/* CAMBI's row functions for NEON, in 16-bit lanes. A flat area has few distinct levels, so counting
+ * handles a run of equal pixels at once, and scoring handles one distinct level of a vector at a
+ * time. */
 #include "kernel/neon.h"
 #include "metrics/cambi/cambi.h"
 
@@ -76,7 +77,8 @@ static void mode(uint16_t *codes, const uint16_t *before, const uint16_t *middle
     }
 }
 
-/* For lanes and bounds that are far from overflowing. */
+/* cambi_within() for each lane. The comparison is signed, which is safe for the small values of
+ * levels. */
 ALWAYS_INLINE uint16x8_t within(uint16x8_t v, CambiRange range)
 {
     return vcgeq_s16((int16x8_t)v, vdupq_n_s16((int16_t)range.low)) &
@@ -85,7 +87,7 @@ ALWAYS_INLINE uint16x8_t within(uint16x8_t v, CambiRange range)
 
 static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, CambiRange counted)
 {
-    /* Less 1, a dead level is the highest of all. */
+    /* Subtracting 1 wraps CAMBI_DEAD to the largest value, which keeps it out of the minimum. */
     uint16x8_t low = vdupq_n_u16(UINT16_MAX), high = {0};
     for (int x = 0; x < width; x += LANES16) {
         const uint16x8_t shifted = vld1q_u16(codes + x) - (CAMBI_FLAT - CAMBI_MAX_STEPS);
@@ -114,8 +116,9 @@ ALWAYS_INLINE uint32_t equal_pixels(const uint16_t *a, const uint16_t *b)
     return vgetq_lane_u32((uint32x4_t)vpaddq_u8(sum, sum), 0);
 }
 
-/* Adds or removes the pixels of one block that are in `changed`, a run of one level at a time. A
- * run adds a trapezoid to the counts, which is the difference of two ramps. */
+/* Adds the `changed` pixels of one block to the counts, or removes them, one run of equal levels at
+ * a time. Across the columns, a run changes the counts by a trapezoid, which is the difference of
+ * two shifted copies of `ramp`. */
 ALWAYS_INLINE void count_runs(const CambiCounts *counts, const uint16_t *levels, int x,
                               uint32_t changed, bool entering)
 {
@@ -153,7 +156,7 @@ typedef struct Around {
     uint16x8_t same, other[CAMBI_BATCH];
 } Around;
 
-/* `pixels` has a byte for each. */
+/* `pixels` has a byte for each lane, which is not 0 if that pixel is to be scored. */
 ALWAYS_INLINE Around gather_counts(const CambiCounts *counts, const uint16_t *levels, int x,
                                    uint64_t pixels, int steps_done)
 {

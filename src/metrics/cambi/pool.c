@@ -12,7 +12,8 @@ static size_t sum_from(const CambiDsp *dsp, CambiSum *sum, float *contrasts, siz
 /* The digit of the contrast of this rank, where the largest has rank 1. */
 static uint32_t select_digit(const float *contrasts, size_t count, size_t rank, int shift)
 {
-    /* Neighbours often share a bin, and would wait for each other in a single histogram. */
+    /* Neighbours often fall in the same bin, where each increment would wait for the one before. So
+     * they take turns among four histograms. */
     enum { WAYS = 4 };
     uint32_t bins[CAMBI_BINS][WAYS] = {{0}};
     for (size_t i = 0; i < count; i++)

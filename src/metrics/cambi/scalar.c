@@ -1,3 +1,4 @@
+/* CAMBI's row functions in plain C. */
 #include "metrics/cambi/cambi.h"
 
 static void to_10_bits_8bit(uint16_t *luma, const void *samples, int width, int depth)

@@ -1,11 +1,11 @@
-/* From options and a format to working sizes and tables. */
+/* Works out CAMBI's sizes and tables from its options and the format. */
 #include <math.h>
 
 #include "metrics/cambi/cambi.h"
 
 enum { MIN_LONG_SIDE = 216, BLACK = 64, WHITE = 940, MAX_VISIBLE = 1023 };
 
-/* In cd/m2. BT.1886 is for a display of 0.01 to 300. */
+/* The luminance of a 10-bit code, in cd/m2. BT.1886 assumes a display of 0.01 to 300 cd/m2. */
 static double luminance(CambiEotf eotf, int luma)
 {
     const double signal = (iclip(luma, BLACK, WHITE) - BLACK) / (double)(WHITE - BLACK);
@@ -79,7 +79,8 @@ float fv_cambi_reciprocal(int divisor)
     return (float)((double)digits / (double)scale);
 }
 
-/* The position drifts as libvmaf's does, by being added up in single precision. */
+/* Nearest-neighbour resampling: the source index of each of `to` samples. The position is
+ * accumulated in single precision, so that it drifts as libvmaf's does. */
 static int *pick_samples(int from, int to)
 {
     int *picks = malloc(to * sizeof(*picks));
@@ -137,7 +138,8 @@ static FoveaStatus choose_sizes(const Pass *pass, CambiView *views, FoveaError *
     if (options->src_width && options->src_height)
         *source = (CambiView){options->src_width, options->src_height};
 
-    /* The source is no smaller than the encode, or else has the options' minimum. */
+    /* The source needs no such check: it is at least as large as the encode, or its size comes from
+     * options whose minimum is large enough. */
     if (imax(encode->width, encode->height) < MIN_LONG_SIDE)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
                        "the width or the height must be at least %d, not %dx%d", MIN_LONG_SIDE,

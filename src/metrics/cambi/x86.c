@@ -1,10 +1,12 @@
-/* CAMBI in 16-bit lanes, for AVX2 and AVX-512. Counting and scoring work by runs and by distinct
- * levels, of which a vector of a flat area holds few. */
+/* CAMBI's row functions for AVX2 and AVX-512, in 16-bit lanes. A flat area has few distinct levels,
+ * so counting handles a run of equal pixels at once, and scoring handles one distinct level of a
+ * vector at a time. */
 #include "kernel/x86_choose.h"
 #include "kernel/x86_shuffle.h"
 #include "metrics/cambi/cambi.h"
 
-/* For lanes and bounds that are far from overflowing. */
+/* cambi_within() for each lane. The comparison is signed, which is safe for the small values of
+ * levels. */
 ALWAYS_INLINE Mask16 within(Vec v, CambiRange range)
 {
     return v_greater16(v, v_set16(range.low - 1)) & v_greater16(v_set16(range.high + 1), v);
@@ -102,7 +104,7 @@ static void mode(uint16_t *codes, const uint16_t *before, const uint16_t *middle
 
 static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, CambiRange counted)
 {
-    /* Less 1, a dead level is the highest of all. */
+    /* Subtracting 1 wraps CAMBI_DEAD to the largest value, which keeps it out of the minimum. */
     Vec low = v_set16(-1), high = v_set16(0);
     for (int x = 0; x < width; x += LANES16) {
         const Vec shifted = V(add_epi16)(v_load(codes + x), v_set16(CAMBI_MAX_STEPS - CAMBI_FLAT));
@@ -114,8 +116,9 @@ static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, 
     return (CambiRange){v_lowest16(low) + 1, UINT16_MAX - v_lowest16(~high)};
 }
 
-/* Adds or removes the pixels of one vector that are in `changed`, a run of one level at a time. A
- * run adds a trapezoid to the counts, which is the difference of two ramps. */
+/* Adds the `changed` pixels of one vector to the counts, or removes them, one run of equal levels
+ * at a time. Across the columns, a run changes the counts by a trapezoid, which is the difference
+ * of two shifted copies of `ramp`. */
 ALWAYS_INLINE void count_runs(const CambiCounts *counts, const uint16_t *levels, int x,
                               uint32_t changed, bool entering)
 {

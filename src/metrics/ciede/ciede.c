@@ -1,4 +1,5 @@
-/* CIEDE2000: from the mean colour difference to a score in decibels. */
+/* CIEDE2000 (CIE 142-2001): the walk over a frame, and the score from the mean colour
+ * difference. */
 #include "metrics/ciede/ciede.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* What CIEDE2000's host files share. */
 #ifndef FV_METRICS_CIEDE_CIEDE_H
 #define FV_METRICS_CIEDE_CIEDE_H
 

@@ -1,4 +1,4 @@
-/* An item of CIEDE2000's kernel takes one column of a tile. */
+/* The tiles and arguments of CIEDE2000's kernel. An item takes one column of a tile. */
 #ifndef FV_METRICS_CIEDE_GEOMETRY_H
 #define FV_METRICS_CIEDE_GEOMETRY_H
 

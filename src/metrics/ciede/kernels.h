@@ -1,3 +1,4 @@
+/* CIEDE2000's kernel, which sums the colour differences of all pixels. */
 #include "metrics/ciede/geometry.h"
 #include "metrics/ciede/math.h"
 

@@ -1,3 +1,4 @@
+/* CIEDE2000's launch on a device. */
 #include "metrics/ciede/ciede.h"
 #include "metrics/ciede/geometry.h"
 

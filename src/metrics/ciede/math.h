@@ -1,11 +1,13 @@
-/* The CIEDE2000 difference of two pixels, with no function beyond the square root. The polynomials
- * are minimax fits over the ranges that their comments give. */
+/* The CIEDE2000 difference of two pixels, as in Sharma, Wu and Dalal, Color Research and
+ * Application 30(1), 2005. It avoids angles, and so needs no library function but the square root.
+ * The polynomials are minimax fits over the ranges that their comments give. */
 #ifndef FV_METRICS_CIEDE_MATH_H
 #define FV_METRICS_CIEDE_MATH_H
 
 #include "kernel/real_math.h"
 
-/* In the total. No two pixels are 512 apart, so a difference fits 31 bits. */
+/* The fixed-point unit of a difference. No two pixels are 512 apart, so a difference fits 31
+ * bits. */
 enum { CIEDE_ONE = 1 << 22 };
 
 /* Y, Cb, Cr in the 8-bit range; or R, G, B; or X, Y, Z; or L*, a*, b*. */
@@ -13,7 +15,8 @@ typedef struct Colour {
     Real x, y, z;
 } Colour;
 
-/* The analogue YUV matrix on limited-range samples, whatever the real colour space, unclipped. */
+/* As in libvmaf, this applies the analogue YUV matrix to limited-range samples, whatever the real
+ * colour space, and does not clip. */
 INLINE Colour ciede_to_rgb(Colour ycbcr)
 {
     const Real y = (ycbcr.x - 16.0f) * (1.0f / 219), u = ycbcr.y - 128.0f, v = ycbcr.z - 128.0f;
@@ -65,7 +68,8 @@ INLINE Real ciede_length(Real x, Real y)
     return real_sqrt(x * x + y * y);
 }
 
-/* sqrt(c^7 / (c^7 + 25^7)). The floor, where that is 1e-12, keeps c^7 a normal number. */
+/* sqrt(c^7 / (c^7 + 25^7)). Chroma is raised to at least 0.01, where the result is 1e-12, so that
+ * c^7 is never denormal. */
 INLINE Real ciede_vividness(Real chroma)
 {
     const Real c = real_max(chroma, real_splat(0.01f)), c2 = c * c, c7 = c2 * c * (c2 * c2);
@@ -111,8 +115,9 @@ typedef struct ChromaPair {
     Real hue_change;   /* 2 sqrt(C1 C2) sin(dh / 2) */
 } ChromaPair;
 
-/* With both colours scaled to the length C1 C2, their sum points along the mean hue, and their
- * difference across it. Adding the two, the difference turned, also serves for opposite hues. */
+/* Finds the mean hue and the hue difference without angles. Both (a*, b*) vectors are scaled to the
+ * length C1 C2. Their sum then points along the mean hue, and their difference across it. The sum
+ * vanishes for opposite hues, so the difference, turned by 90 degrees, is added to it. */
 INLINE ChromaPair ciede_compare_chroma(Colour ref, Colour dis, Real stretch)
 {
     const Real tiny = real_splat(1e-18f), ref_a = ref.y * stretch, dis_a = dis.y * stretch;
@@ -150,7 +155,8 @@ INLINE Whole ciede_difference(Real ref_lightness, Real dis_lightness, ChromaPair
     return real_truncate(real_sqrt(sum) * (float)CIEDE_ONE + 0.5f);
 }
 
-/* The whole sequence. Row functions take the same steps, each over many pixels. */
+/* All steps from a pixel to L*a*b*, for the kernel. rows.c takes the same steps, each over a
+ * batch. */
 INLINE Colour ciede_lab(Colour ycbcr)
 {
     Colour c = ciede_to_rgb(ycbcr);

@@ -1,5 +1,5 @@
-/* CIEDE2000 over a row, for scalar code and every instruction set. A pixel is one long chain of
- * dependent operations, so each step runs over a batch of pixels, which the processor overlaps. */
+/* CIEDE2000 over a row, for every tier. A pixel is one long chain of dependent operations, so each
+ * step runs over a batch of pixels, which lets the processor overlap them. */
 #include "kernel/real_rows.h"
 #include "metrics/ciede/ciede.h"
 
@@ -25,7 +25,8 @@ ALWAYS_INLINE Colour to_rgb(Whole y, Whole cb, Whole cr, float unit)
                                  real_from_whole(cr) * unit});
 }
 
-/* A row's last pixels, then zeros. Those are the same on both sides, and so add nothing. */
+/* Loads a row's last pixels, padded with zeros. The padding is equal in both pictures, so it adds
+ * nothing. */
 static Colour load_tail(const void *const row[3], int x, const FoveaFormat *format)
 {
     int32_t samples[3][REAL_LANES] = {0};
@@ -56,7 +57,8 @@ ALWAYS_INLINE void load_batch(Batch *batch, const CiedeRows *rows, int first,
     }
 }
 
-/* True for whole runs of pixels in black bars, titles and lossless parts. */
+/* Whether a batch is identical in both pictures and can be skipped, as in black bars, titles and
+ * lossless parts. */
 static bool is_unchanged(const CiedeRows *rows, int first, const FoveaFormat *format)
 {
     const int last = imin(first + BATCH, format->width) - 1;

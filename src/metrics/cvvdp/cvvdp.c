@@ -1,6 +1,6 @@
-/* ColorVideoVDP: the visible difference on a given display, in JOD. Mantiuk and others, SIGGRAPH
- * 2024, with the parameters of version 0.5.7. This file has its options, and the order of its
- * scores. */
+/* ColorVideoVDP: the visible difference on a given display, in just-objectionable differences
+ * (JOD). See Mantiuk and others, SIGGRAPH 2024; the parameters are those of version 0.5.7. This
+ * file has the options, and emits the scores in order. cvvdp.h outlines the method. */
 #include "metrics/cvvdp/cvvdp.h"
 
 #include <string.h>
@@ -45,7 +45,7 @@ static const MapInfo maps[] = {
     {0},
 };
 
-/* 0 if there is none that a video may have. */
+/* The frame rate from the option or the clip; 0 if it is unknown or out of range. */
 static double rate_of(const CvvdpOptions *options, FoveaRatio clip)
 {
     if (options->fps > 0)
@@ -68,7 +68,7 @@ static void init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
     INIT_REAL(cpu_flags, fv_cvvdp_init, dsp);
 }
 
-/* Returns their size. */
+/* Gives each level its place in the totals, and returns the size of the totals. */
 static size_t lay_out_totals(CvvdpState *state, bool mapped)
 {
     size_t size = level_size(&state->levels[state->base]);

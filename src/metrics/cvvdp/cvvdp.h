@@ -1,9 +1,10 @@
-/* What ColorVideoVDP's files share.
+/* What ColorVideoVDP's host files share.
  *
- * The colour operation turns each picture into three opponent planes of light. Filters over time
- * make four channels of those, and a pyramid cuts each into bands. In each detail band, the
- * difference of the pictures' contrasts is weighted by sensitivity, masked and summed. The base
- * band is small, and goes to the host as it is. */
+ * The colour operation turns each picture into three planes of light: luminance, red-green and
+ * yellow-violet. Filters over time make four channels of those, and a Laplacian pyramid cuts each
+ * channel into frequency bands. In each detail band, the difference of the pictures' contrasts is
+ * weighted by contrast sensitivity, masked and summed. The base band, which is the pyramid's small
+ * last level, is copied into the totals and scored on the host. */
 #ifndef FV_METRICS_CVVDP_CVVDP_H
 #define FV_METRICS_CVVDP_CVVDP_H
 
@@ -14,14 +15,15 @@ enum { CVVDP_MOST_RATE = 240, CVVDP_MAX_RADIUS = CVVDP_MOST_RATE / 8, CVVDP_MAX_
 
 typedef enum Padding { PADDING_REPLICATE, PADDING_SYMMETRIC } Padding;
 
-/* A negative number stands for the display's. */
+/* A negative value means that the display's own figure applies. */
 typedef struct CvvdpOptions {
     int display, padding;
     double ppd, peak, black, ambient, fps;
     ColourSpace colour;
 } CvvdpOptions;
 
-/* From the centre outwards. It is centred on the frame `radius` before the current one. */
+/* The symmetric filters over time, with taps from the centre outwards. The centre is the frame
+ * `radius` before the current one. */
 typedef struct CvvdpTimeFilter {
     int radius;
     float tap[CVVDP_MAX_RADIUS + 1][CVVDP_CHANNELS];
@@ -48,12 +50,12 @@ typedef struct CvvdpState {
 extern const char *const fv_cvvdp_display_names[];
 FoveaStatus fv_cvvdp_choose_display(Pass *pass, double *ppd, FoveaError *error);
 
-/* vision.c. A rate of 0 is that of a still. */
+/* vision.c. A rate of 0 stands for a still picture. */
 int fv_cvvdp_time_radius(double rate);
 void fv_cvvdp_time_filter(CvvdpTimeFilter *filter, double rate);
 /* The log10 of a channel's sensitivity, at entry i of the luminances and j of the frequencies. */
 double fv_cvvdp_table_entry(int channel, int i, int j);
-/* All but the levels' places in the totals. */
+/* Fills in the levels, except for their places in the totals. */
 void fv_cvvdp_build_levels(CvvdpState *state, const FoveaFormat *format, double ppd);
 
 /* pooling.c */
@@ -77,8 +79,8 @@ typedef struct ChannelRows {
     float *at[CVVDP_CHANNELS];
 } ChannelRows;
 
-/* Steps on rows of `span` floats, a multiple of every vector's length. Those that work along a row
- * also read the floats beside it. */
+/* The row functions. A row has `span` floats, a multiple of every tier's vector length. Functions
+ * that filter along a row also read the margins beside it. */
 typedef struct CvvdpDsp {
     /* `frames` are by age, and `row` and `plane` are offsets in them. */
     void (*filter_time)(const ChannelRows *to, const void *const *frames, size_t row, size_t plane,
@@ -88,15 +90,16 @@ typedef struct CvvdpDsp {
     void (*expand_down)(float *to, const float *const rows[3], bool odd, int span);
     /* Here `span` is that of `row`, and `to` gets twice as many. */
     void (*expand_across)(float *to, const float *row, int span);
-    /* The sensitivities at an expanded luminance. */
+    /* Looks up each channel's contrast sensitivity at the background luminance. */
     void (*sense)(const ChannelRows *to, const float *luminance, const CvvdpSensitivity *table,
                   int span);
-    /* `mutual` holds the sensitivities at first. `samples` and `expanded` are by Side. */
+    /* Computes cvvdp_mutual() and cvvdp_difference(). On entry, `mutual` holds the sensitivities.
+     * `samples` and `expanded` are indexed by Side. */
     void (*compare)(const ChannelRows *mutual, const ChannelRows *difference,
                     const ChannelRows samples[2], const ChannelRows expanded[2], int span);
     void (*blur_down)(float *const to[CVVDP_BATCH], const float *const rows[CVVDP_BATCH_READS],
                       const CvvdpBlur *blur, int span);
-    /* In place, by way of `spare`: blurs across, and gives the maskers. */
+    /* Blurs `row` horizontally and turns it into maskers, in place. `spare` is working memory. */
     void (*mask)(float *row, float *spare, const CvvdpBlur *blur, int channel, int span);
     /* In place, from differences to responses. */
     void (*respond)(float *row, int span);

@@ -72,8 +72,8 @@ static double hlg_gamma(const Display *display)
     return 1.2 + 0.42 * log10(display->peak / 1000) - 0.07623 * surround;
 }
 
-/* From linear RGB to luminance, red-green and yellow-violet. Two matrices to XYZ are rounded as the
- * reference's are. */
+/* The matrix from linear RGB to luminance, red-green and yellow-violet. For BT.709 and BT.2020, the
+ * matrices to XYZ have the same few digits as in the `cvvdp` package. */
 static Matrix3 to_opponent(Gamut gamut)
 {
     static const Matrix3 opponent_of_cones = {

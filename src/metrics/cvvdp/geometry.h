@@ -14,7 +14,7 @@ typedef struct CvvdpSensitivity {
     float value[CVVDP_CHANNELS][CVVDP_LUMINANCES], rise[CVVDP_CHANNELS][CVVDP_LUMINANCES];
 } CvvdpSensitivity;
 
-/* From the centre outwards. */
+/* The taps of the masking blur, from the centre outwards. */
 typedef struct CvvdpBlur {
     float tap[CVVDP_BLUR_RADIUS + 1];
 } CvvdpBlur;
@@ -34,7 +34,7 @@ enum {
     CVVDP_GROUP = 256,
     CVVDP_TILE_COLUMNS = 32, /* items side by side, in reducing and in finding contrasts */
     CVVDP_TILE_ROWS = CVVDP_GROUP / CVVDP_TILE_COLUMNS,
-    /* In masking, an item first blurs one channel of a column of the tile, with its rim. */
+    /* In masking, an item first blurs one channel of one column of the tile or its halo. */
     CVVDP_MASK_COLUMNS = CVVDP_GROUP / CVVDP_CHANNELS,
     CVVDP_MASK_WIDTH = CVVDP_MASK_COLUMNS - 2 * CVVDP_BLUR_RADIUS,
     CVVDP_MASK_HEIGHT = 19,
@@ -49,7 +49,7 @@ typedef struct CvvdpBandArgs {
     int width, height;
     CvvdpBlur blur;
     int mapped;
-    uint32_t sums, map; /* where they start in the totals, in 16 bytes */
+    uint32_t sums, map; /* offsets into the totals, in units of 16 bytes */
 } CvvdpBandArgs;
 
 #endif

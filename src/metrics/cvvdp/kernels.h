@@ -21,7 +21,7 @@ DEVICE f32x4 cvvdp_pack(Channels channels)
     return v;
 }
 
-/* Of a pixel in a level. */
+/* The index of a pixel in a level. */
 DEVICE size_t cvvdp_place(int side, int x, int y, int width, int height)
 {
     return (size_t)(uint32_t)(side * height + y) * (uint32_t)width + (uint32_t)x;
@@ -123,7 +123,7 @@ DEVICE Channels cvvdp_expand_column(GLOBAL const f32x4 *column, int width, Expan
                                  cvvdp_unpack(column[rows.after * width]));
 }
 
-/* Also gives the background. */
+/* The contrasts of one picture at a pixel. It also gives the background luminance there. */
 DEVICE Channels cvvdp_contrasts(CvvdpBandArgs args, GLOBAL const f32x4 *fine,
                                 GLOBAL const f32x4 *coarse, int side, int x, int y,
                                 PRIVATE float *background)
@@ -185,7 +185,8 @@ DEVICE void cvvdp_blur_down(Work w, CvvdpBandArgs args, LOCAL CvvdpMaskTile *til
         ((LOCAL float *)tile->blurred[y])[w.item] = cvvdp_blur(args.blur, line + y);
 }
 
-/* From the first of the tile's pixels that the blur reads. */
+/* Blurs horizontally and gives a pixel's maskers. `from` is the leftmost pixel that the blur
+ * reads. */
 DEVICE Channels cvvdp_maskers(CvvdpBandArgs args, LOCAL const f32x4 *from)
 {
     Channels maskers = cvvdp_unpack(from[CVVDP_BLUR_RADIUS]);

@@ -10,7 +10,8 @@ static Buffer history_of(const Pass *pass, Plan *plan, Side side)
 static void plan_time_filter(const Pass *pass, Plan *plan, Buffer level)
 {
     const CvvdpTimeFilter *filter = &((const CvvdpState *)pass->state)->time;
-    /* Without a history, every frame is the first of a clip of one. */
+    /* With `timed`, the runner fills in the timeline. Otherwise this one stays, and describes a
+     * clip of one frame. */
     const CvvdpTimeArgs args = {.timeline = {.length = 1, .slots = 1},
                                 .width = pass->format.width,
                                 .height = pass->format.height,

@@ -5,7 +5,8 @@
 #include "kernel/real.h"
 #include "metrics/cvvdp/geometry.h"
 
-/* Softens every power: (x + epsilon)^p - epsilon^p. */
+/* The metric "softens" every power as (x + epsilon)^p - epsilon^p, which has a finite slope at
+ * 0. */
 #define CVVDP_EPSILON 1e-5f
 #define CVVDP_DARKEST_BACKGROUND 0.01f
 #define CVVDP_MOST_CONTRAST 1000.0f
@@ -15,10 +16,10 @@ typedef struct Channels {
     Real at[CVVDP_CHANNELS];
 } Channels;
 
-/* There are 21 of these two for each sample, and a score needs five digits. So they are those of
- * kernel/real_math.h cut short, with minimax coefficients. */
+/* Each sample takes 21 logarithms and exponentials, and a score needs only five digits. So the next
+ * two functions are shorter forms of those in kernel/real_math.h, with minimax coefficients. */
 
-/* Within 6e-6, for a normal x > 0. */
+/* log2(x) within 6e-6, for a normal x > 0. */
 INLINE Real cvvdp_log2(Real x)
 {
     const int root_half = 0x3f3504f3, exponent_bits = -0x800000;
@@ -28,7 +29,7 @@ INLINE Real cvvdp_log2(Real x)
     return (real_from_whole(shifted >> 23) + s * 2.88522853f) + s * s * (s * 0.983537323f);
 }
 
-/* Within 3e-6 of itself, for |x| < 126. */
+/* 2^x with a relative error within 3e-6, for |x| < 126. */
 INLINE Real cvvdp_exp2(Real x)
 {
     const float rounder = 12582912.0f + 127;
@@ -45,7 +46,8 @@ INLINE Real cvvdp_reduce(Real a, Real b, Real centre, Real d, Real e)
     return ((a + e) * 0.05f + (b + d) * 0.25f) + centre * 0.4f;
 }
 
-/* Reducing mirrors an axis of length n, and repeats its edge. */
+/* The border rule for reducing: mirror_with_edge(), without the clamp that these indices never
+ * need. */
 INLINE int cvvdp_reflect(int i, int n)
 {
     if (i < 0)
@@ -53,9 +55,9 @@ INLINE int cvvdp_reflect(int i, int n)
     return i < n ? i : 2 * n - 1 - i;
 }
 
-/* What is added to the last column of a reduced level, given the last two after the pass down the
- * columns. The reference picks that border's rule by the height, and every published score has it.
- */
+/* A correction to the last column of a reduced level, from the last two columns after the vertical
+ * pass. The `cvvdp` package picks the rule for the right border by whether the height is odd, not
+ * the width. Every published score includes that mistake, so it is reproduced. */
 INLINE Real cvvdp_last_column_slip(Real second_last, Real last, int width, int height)
 {
     return (second_last * 0.05f + last * 0.2f) * (float)(height % 2 - width % 2);
@@ -138,7 +140,8 @@ INLINE float cvvdp_sensitivity(GLOBAL const CvvdpSensitivity *table, int channel
 }
 #endif
 
-/* What both pictures contain masks their difference. Both are in multiples of the threshold. */
+/* The contrast that both pictures have, which masks their difference, and that difference itself.
+ * Both are in multiples of the threshold of visibility. */
 
 INLINE Real cvvdp_mutual(Real ref, Real dis, Real sensitivity)
 {
@@ -174,7 +177,8 @@ INLINE float cvvdp_masker_exponent(int channel)
     return channel == 2 ? 3.68077135f : 3.58878732f;
 }
 
-/* From the blurred mutual contrast. A masker is added to 1, beside which epsilon^p is nothing. */
+/* The log2 of a masker, from the blurred mutual contrast. It is not softened, since it is later
+ * added to 1, beside which epsilon^p vanishes. */
 INLINE Real cvvdp_log_masker(Real blurred, float exponent)
 {
     return cvvdp_log_power(blurred * 0.160141127f, exponent);
@@ -190,13 +194,14 @@ INLINE Real cvvdp_log_response(Real difference)
     return cvvdp_log_power(difference, 2.26435518f);
 }
 
-/* Exactly 0 for no difference. */
+/* The softened power of a difference, which is exactly 0 if the pictures are equal. */
 INLINE Real cvvdp_response(Real log_response)
 {
     return cvvdp_exp2(log_response) - cvvdp_exp2(cvvdp_log_response(real_splat(0)));
 }
 
-/* Every channel masks every other, and the result saturates at 367. */
+/* The visible difference in each channel. Every channel masks every other, and the result saturates
+ * at 367. */
 INLINE Channels cvvdp_visible(Channels responses, Channels maskers)
 {
     Channels masking, visible;

@@ -8,7 +8,8 @@
 /* Floats on each side of a row, for the filters' borders. */
 enum { MARGIN = MAX_REAL_LANES, REDUCE_TAPS = 5, BOTH_SIDES = 2 * CVVDP_CHANNELS };
 
-/* The last `rows` rows of some planes, which is all of them for a stored level. */
+/* A ring with the latest `rows` rows of several planes. A stored level is a ring with room for all
+ * its rows. */
 typedef struct Rows {
     float *data;
     int rows, planes;
@@ -28,7 +29,7 @@ typedef struct Band {
     const CvvdpLevel *level; /* the next level follows it */
     const Rows *fine, *coarse;
     int span, coarse_span;
-    int fine_rows, coarse_rows; /* that are made */
+    int fine_rows, coarse_rows; /* how many have been computed so far */
 } Band;
 
 static int span_of(int width)

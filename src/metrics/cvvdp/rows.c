@@ -1,11 +1,12 @@
-/* ColorVideoVDP's steps over a row, for scalar code and every instruction set. A long chain of
- * dependent operations is cut into several loops, so that the processor overlaps their turns. */
+/* ColorVideoVDP's row functions, for every tier. Long chains of dependent operations are cut into
+ * several loops, so that the processor can overlap their iterations. */
 #include "kernel/real_lanes.h"
 #include "metrics/cvvdp/cvvdp.h"
 
 enum { FLOATS_AHEAD = 64, LINE_REALS = MAX_REAL_LANES / REAL_LANES };
 
-/* Fetches ahead, since the rows of a long history are more than a processor follows by itself. */
+/* Prefetches along the row, because the history has more rows than the hardware prefetcher can
+ * track. */
 ALWAYS_INLINE const float *line_of(const void *frame, size_t at)
 {
     const float *line = (const float *)frame + at;
@@ -13,7 +14,8 @@ ALWAYS_INLINE const float *line_of(const void *frame, size_t at)
     return line;
 }
 
-/* A cache line of one opponent plane gives its own channel, and luminance the transient one too. */
+/* Filters one cache line of one plane over time, into that plane's channel. Luminance also gives
+ * the transient channel. */
 ALWAYS_INLINE void filter_line(float *own_row, float *transient_row, const void *const *frames,
                                size_t at, const CvvdpTimeFilter *filter, int channel)
 {
@@ -95,8 +97,8 @@ static void exp2_row(float *row, int span)
         real_store(row + x, cvvdp_exp2(real_load(row + x)));
 }
 
-/* Neighbours' backgrounds are nearly always within one vector of a table's entries, and then a
- * permutation stands in for a gather. */
+/* The log2 of each channel's sensitivity. The backgrounds of neighbouring pixels nearly always lie
+ * within one vector of table entries, so a permutation can replace the gather. */
 ALWAYS_INLINE Channels look_up(const CvvdpSensitivity *table, Real position)
 {
     const TablePlace place = cvvdp_table_place(position);

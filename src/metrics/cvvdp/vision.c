@@ -101,7 +101,8 @@ double fv_cvvdp_table_entry(int channel, int i, int j)
     return log10(achromatic(luminance, frequency, channel == CVVDP_TRANSIENT ? 5 : 0));
 }
 
-/* Past the last frequency, this extrapolates. */
+/* Interpolates one channel's sensitivities at `frequency`, or extrapolates past the table's
+ * last. */
 static void fill_sensitivity(CvvdpSensitivity *table, int channel, double frequency, double gain)
 {
     const double correction = -0.2797423303127289 / 20;
@@ -118,7 +119,7 @@ static void fill_sensitivity(CvvdpSensitivity *table, int channel, double freque
     }
 }
 
-/* A Gaussian, or for a narrow level none. */
+/* The masking blur: a Gaussian, or no blur if the level is too small for one. */
 static CvvdpBlur blur_for(const CvvdpLevel *level)
 {
     CvvdpBlur blur = {{1}};

@@ -1,4 +1,5 @@
-/* ADM in single precision: the structure of the fixed-point metric, with more options. */
+/* ADM in single precision: its options, and the step from totals to scores. The method is that of
+ * the fixed-point metric, which metrics/adm/adm.c outlines. */
 #include "metrics/float_adm/float_adm.h"
 
 #include <math.h>

@@ -28,7 +28,8 @@ typedef void FadmColumns(const FadmScale *scale, const void *const input[ADM_TAP
 
 typedef struct FadmDsp {
     FadmColumns *filter_samples, *filter_band;
-    /* Filters along those, into the given columns of each band. `detail` may be NULL. */
+    /* The horizontal pass over those results, into the given columns of each band. `detail` may be
+     * NULL. */
     void (*filter_row)(Span columns, const float *low, const float *high, float *approximation,
                        const FadmRows *detail);
     void (*decouple)(const FadmVariant *variant, const FadmRows *ref, const FadmRows *dis,

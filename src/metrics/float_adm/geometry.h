@@ -1,8 +1,9 @@
-/* The shape of floating-point ADM's work, and the order of its sums.
+/* The sizes of floating-point ADM's work, and the fixed order of its sums.
  *
- * A sum runs down each column within a strip, then over the column's strips. Columns that lie
- * FADM_FOLD apart are added next, and last those FADM_FOLD results. That suits vectors of any
- * width, and a strip is as high as what a kernel's tile owns. */
+ * The rows are grouped into strips, each as high as the part of a kernel's tile that it owns. A sum
+ * runs down each column within a strip, and then over that column's strips. Columns that lie
+ * FADM_FOLD apart are added next, and those FADM_FOLD results last. Vectors of any width and GPU
+ * groups can all follow this order. */
 #ifndef FV_METRICS_FLOAT_ADM_GEOMETRY_H
 #define FV_METRICS_FLOAT_ADM_GEOMETRY_H
 
@@ -23,7 +24,7 @@ typedef struct FadmVariant {
 typedef struct FadmScale {
     AdmAxis x, y;
     int variants; /* 0 if none pools this scale */
-    int centre;   /* taken from each sample, which `unit` then brings to the scale of 8 bits */
+    int centre;   /* subtracted from each sample, which `unit` then scales to 8 bits */
     float unit;
     int first_partial; /* where a device keeps the sums of this scale's strips */
     FadmVariant variant[ADM_MAX_VARIANTS];

@@ -1,4 +1,5 @@
-/* One launch for each scale, on the fixed-point metric's tiles, and one that folds the sums. */
+/* Floating-point ADM on a device: one launch for each scale, on the fixed-point metric's tiles, and
+ * one that adds up the strips' sums. */
 #include "metrics/float_adm/math.h"
 
 enum { FADM_INPUT_8BIT, FADM_INPUT_16BIT, FADM_INPUT_BAND };

@@ -1,3 +1,4 @@
+/* Floating-point ADM's buffers and launches on a device. */
 #include "metrics/float_adm/float_adm.h"
 
 void fv_fadm_plan(const Pass *pass, Plan *plan, Buffer totals)

@@ -39,7 +39,8 @@ INLINE FadmBands fadm_detail(PRIVATE const Real *low, PRIVATE const Real *high)
     return detail;
 }
 
-/* The limit where the two pictures' gradients are within one degree, elsewhere 1. */
+/* The gain that restored detail may have: `limit` where the two pictures' detail points the same
+ * way within one degree, and 1 elsewhere. */
 INLINE Real fadm_gain(FadmBands ref, FadmBands dis, float limit)
 {
     const Real ref_h = ref.band[BAND_H], ref_v = ref.band[BAND_V];

@@ -118,7 +118,8 @@ static FadmRows transform_row(Stream *stream, int s, int y, int side, bool maske
     return detail;
 }
 
-/* Follows the pooling of row y. */
+/* Called after row y is pooled. If that ends a strip, adds the strip's sums to those of the
+ * columns. */
 static void drain_if_strip_ends(const FadmDsp *dsp, const FadmScale *scale, const Pool *pool,
                                 int part, int y)
 {
@@ -190,7 +191,7 @@ void fv_fadm_measure(const Pass *pass, const Frames *frames, void *scratch, void
         .scale = ((const FadmState *)pass->state)->scale,
         .luma = {&frames->ref[0].plane[0], &frames->dis[0].plane[0]},
     };
-    /* Besides starting the sums, this keeps slow subnormals out of the unused lanes. */
+    /* This zeroes the sums, and also keeps denormals, which are slow, out of the unused lanes. */
     memset(scratch, 0, pass->scratch_size);
     lay_out(&stream, &(Arena){.base = scratch});
 

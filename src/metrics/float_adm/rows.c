@@ -1,4 +1,4 @@
-/* The row functions, for a Real of any width. */
+/* Floating-point ADM's row functions, for every tier. */
 #include "kernel/real_rows.h"
 #include "metrics/float_adm/float_adm.h"
 #include "metrics/float_adm/math.h"
@@ -8,7 +8,8 @@ STATIC_ASSERT(2 * REAL_LANES + ADM_TAPS <= FADM_ROW_SLACK, "the last vector stay
 
 typedef enum Input { INPUT_8BIT, INPUT_16BIT, INPUT_BAND } Input;
 
-/* The next call's two new rows, whose parts are too short for the hardware to catch on. */
+/* Prefetches the two rows that the next call adds. Each row's part is too short for the hardware
+ * prefetcher to detect. */
 ALWAYS_INLINE void prefetch_below(const void *const rows[ADM_TAPS], int offset)
 {
     const ptrdiff_t stride = (const uint8_t *)rows[2] - (const uint8_t *)rows[1];

@@ -1,4 +1,5 @@
-/* Floating-point motion: options, and from distances between frames to the three series. */
+/* Floating-point motion: its options, and the step from distances between frames to motion, motion2
+ * and motion3. */
 #include "metrics/float_motion/float_motion.h"
 #include "metrics/motion/options.h"
 
@@ -26,7 +27,7 @@ static const Output outputs[] = {
     {0},
 };
 
-/* The last bits of these differ from fv_gaussian()'s. */
+/* libvmaf has these taps as constants, whose last bits differ from fv_gaussian()'s. */
 static const Taps *blur_of_size(int size)
 {
     static const Taps one = {1, {1}}, three = {3, {0.166378498f, 0.667243004f, 0.166378498f}};
@@ -101,7 +102,7 @@ static double distance(const Pass *pass, const MotionOptions *options, const flo
     return sum;
 }
 
-/* Unlike the integer metric's, the blend sees a value that is not yet capped. */
+/* Unlike in the integer metric, motion3 is blended from the value before motion_max_val caps it. */
 static void emit_frame(const Pass *pass, int variant, int64_t frame, double motion2,
                        double to_blend, Sink *sink)
 {

@@ -1,3 +1,5 @@
+/* Floating-point motion's kernel: blurs two frames, and sums their absolute difference in each
+ * row. */
 #include "metrics/float_motion/geometry.h"
 #include "ops/filter/kernels.h"
 

@@ -1,3 +1,4 @@
+/* Floating-point motion's launches on a device. */
 #include "metrics/float_motion/float_motion.h"
 #include "metrics/float_motion/geometry.h"
 

@@ -1,3 +1,4 @@
+/* What the host files of floating-point VIF share. metrics/vif/vif.c outlines the method. */
 #ifndef FV_METRICS_FLOAT_VIF_FLOAT_VIF_H
 #define FV_METRICS_FLOAT_VIF_FLOAT_VIF_H
 
@@ -16,7 +17,7 @@ typedef struct FloatVifScale {
 
 typedef struct FloatVifState {
     FloatVifScale scale[FLOAT_VIF_SCALES];
-    int first_scale; /* that a variant scores */
+    int first_scale; /* the first that any variant scores */
     Channel channel;
     bool resized;
     Scaler scaler;

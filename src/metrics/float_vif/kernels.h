@@ -1,8 +1,9 @@
-/* A group walks along FILTER_ROWS rows, tile by tile, so that it can add their terms in order. */
+/* Floating-point VIF's kernel. A group walks along FILTER_ROWS rows, tile by tile, so that it can
+ * add each row's terms from left to right. */
 #include "metrics/float_vif/math.h"
 #include "ops/filter/kernels.h"
 
-/* First the vertical sums, then the terms of the totals. */
+/* These hold the vertical sums first, and are then reused for the terms of the totals. */
 typedef struct FloatVifTiles {
     FilterTile of[FLOAT_VIF_MEANS];
 } FloatVifTiles;

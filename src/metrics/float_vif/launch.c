@@ -1,3 +1,4 @@
+/* Floating-point VIF's launches on a device. */
 #include "metrics/float_vif/float_vif.h"
 #include "ops/filter/geometry.h"
 

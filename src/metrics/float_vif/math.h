@@ -36,7 +36,8 @@ typedef struct Fit {
     Real flat_information; /* what is kept if the reference is flat */
 } Fit;
 
-/* From the means around the pixel. Where nothing is kept, a gain of 0 gives exactly 0. */
+/* Fits the model to the means around a pixel. Where no information is kept, the gain is set to 0,
+ * which makes the kept information exactly 0. */
 INLINE Fit fit_channel(Channel channel, Real ref, Real dis, Real ref_ref, Real dis_dis,
                        Real ref_dis)
 {
@@ -51,7 +52,7 @@ INLINE Fit fit_channel(Channel channel, Real ref, Real dis, Real ref_ref, Real d
     return fit;
 }
 
-/* log2(1 + ratio), for ratio >= 0. Scores depend on this polynomial, so it is not real_log2(). */
+/* log2(1 + ratio), for ratio >= 0, by libvmaf's polynomial. real_log2() would give other scores. */
 INLINE Real capacity(Real ratio)
 {
     const Whole bits = real_bits(1.0f + ratio);

@@ -1,8 +1,8 @@
-/* Floating-point VIF for a Real of any width, in square tiles of one vector a side.
+/* Floating-point VIF for the vector tiers, in square tiles of one vector a side.
  *
- * The vertical sums of a tile are transposed, so that from there on each lane is a row. The
- * horizontal pass is then the same code as the vertical one, with aligned loads, and each row's
- * terms are added from left to right at no cost. */
+ * A tile's vertical sums are transposed, so that from there on each lane is a row. The horizontal
+ * pass is then the same code as the vertical one, with aligned loads, and plain vector additions
+ * sum each row's terms from left to right, as libvmaf does. */
 #include "metrics/float_vif/float_vif.h"
 #include "ops/filter/levels.h"
 
@@ -11,7 +11,7 @@ enum { SIDE = REAL_LANES, MAX_INPUTS = SIDE + MAX_FILTER_TAPS - 1 };
 typedef struct Tiles {
     Real rows[FLOAT_VIF_MEANS][MAX_INPUTS];
     Real columns[FLOAT_VIF_MEANS]
-                [MAX_INPUTS]; /* the newest tile, behind the ends of earlier ones */
+                [MAX_INPUTS]; /* the last columns of earlier tiles, then the newest tile */
     Real means[FLOAT_VIF_MEANS][SIDE];
 } Tiles;
 
@@ -23,7 +23,8 @@ typedef struct Band {
     int rows, width, depth;
 } Band;
 
-/* With a constant length, one product serves both outputs that take an input by the same tap. */
+/* convolve_any() for a constant length. The taps are symmetric, so each product of a tap and an
+ * input serves two outputs. */
 ALWAYS_INLINE void convolve_fixed(const Real *in, const float *taps, int length, Real sums[SIDE])
 {
     UNROLL
@@ -136,15 +137,15 @@ static void advance(const Band *band, const Taps *taps, int left, Tiles *tiles)
         Real *columns = tiles->columns[mean];
         for (int i = 0; i < kept; i++) {
             Real moved = columns[i + SIDE];
-            real_settle(&moved); /* not a call to memmove() */
+            real_settle(&moved); /* keeps the loop from becoming a call to memmove() */
             columns[i] = moved;
         }
         convolve(tiles->rows[mean], taps, true, columns + kept);
     }
 }
 
-/* Adds the first `count` columns of the means to the rows' sums. The chain from means to
- * information is long, so it is cut into loops whose iterations overlap. */
+/* Adds the information in the first `count` columns of the means to the rows' sums. The chain of
+ * dependent operations is long, so it is cut into loops whose iterations can overlap. */
 static void add_information(const Channel *shared, Tiles *tiles, int count, Real *sums)
 {
     const Channel channel = *shared;

@@ -1,4 +1,5 @@
-/* What host code and kernels share. An item of a kernel takes two columns of a tile. */
+/* The tiles and arguments that delta_e_itp and pu21_psnr share with their kernels. An item takes
+ * two columns of a tile. */
 #ifndef FV_METRICS_HDR_GEOMETRY_H
 #define FV_METRICS_HDR_GEOMETRY_H
 

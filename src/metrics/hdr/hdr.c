@@ -1,3 +1,4 @@
+/* The set-up, the walk over a frame and the launch that delta_e_itp and pu21_psnr share. */
 #include "metrics/hdr/hdr.h"
 
 #include <string.h>
@@ -5,7 +6,7 @@
 #include "metrics/hdr/math.h"
 #include "util/text.h"
 
-/* Pixels that pass through all steps together, and so stay in the first cache. */
+/* The pixels that go through all steps together, few enough to stay in the first-level cache. */
 enum { RUN_LENGTH = 256 };
 
 const Option fv_hdr_options[] = {
@@ -32,7 +33,8 @@ FoveaStatus fv_hdr_prepare(Pass *pass, ColourRecipe *recipe, FoveaError *error)
     return FOVEA_OK;
 }
 
-/* True in black bars, titles and lossless parts. */
+/* Whether a run is identical in both pictures and can be skipped, as in black bars, titles and
+ * lossless parts. */
 static bool is_unchanged(const HdrRun *run)
 {
     for (int i = 0; i < 3; i++) {

@@ -20,7 +20,7 @@ typedef struct HdrTotals {
     uint64_t coarse, fine;
 } HdrTotals;
 
-/* Three planes' worth of consecutive pixels, by Side. */
+/* A run of consecutive pixels, by Side and plane. */
 typedef struct HdrRun {
     float *rows[2][3];
     int count; /* a multiple of 16 */
@@ -42,7 +42,7 @@ void fv_hdr_init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags);
 FoveaStatus fv_hdr_prepare(Pass *pass, ColourRecipe *recipe, FoveaError *error);
 void fv_hdr_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
 void fv_hdr_plan(const Pass *pass, Plan *plan, Buffer totals);
-/* Over the pixels. */
+/* The mean error of a pixel. */
 double fv_hdr_mean(const Pass *pass, const HdrTotals *totals);
 
 /* The members of a Metric that are the same for both. */

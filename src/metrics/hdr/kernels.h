@@ -1,4 +1,4 @@
-/* Both metrics on a device, from samples to the sum. */
+/* The kernels of delta_e_itp and pu21_psnr, which go from samples to the sum in one launch. */
 #include "metrics/hdr/math.h"
 #include "ops/colour/quad.h"
 

@@ -38,7 +38,7 @@ INLINE Real itp_encode(Real light)
     return colour_rational(&fit, hdr_fourth_root(light));
 }
 
-/* From L', M' and S'. */
+/* Delta E ITP, from the PQ-encoded L', M' and S' of both pictures. */
 INLINE Real itp_difference(Rgb ref, Rgb dis)
 {
     const Real l = ref.r - dis.r, m = ref.g - dis.g, s = ref.b - dis.b;

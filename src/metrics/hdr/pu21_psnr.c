@@ -4,7 +4,7 @@
 
 #include "metrics/hdr/hdr.h"
 
-#define PEAK 256.0 /* about that of 100 cd/m2 */
+#define PEAK 256.0 /* about the PU21 value of 100 cd/m2 */
 #define CAP 100.0
 
 static const Output outputs[] = {
@@ -12,8 +12,9 @@ static const Output outputs[] = {
     {0},
 };
 
-/* Minimax fits, within 1e-3, 1e-4 and 3e-4 of values that reach 595. The last is for any light, of
- * which 1 is 1,000 cd/m2. */
+/* Minimax fits of PU21, whose values reach 595. The first two take a PQ and a BT.1886 signal, and
+ * are within 1e-3 and 1e-4. The third takes linear light, where 1 is 1,000 cd/m2, and is within
+ * 3e-4. */
 static const Pu21Curve of_pq_signal = {
     .lowest = 0.015076399f,
     .rational = {{-0.434390813f, 8.2057333f, 1301.5752f, 3559.23877f, 66116.5859f, -85519.9531f,

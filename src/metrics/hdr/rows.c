@@ -18,7 +18,7 @@ ALWAYS_INLINE void add_errors(const HdrArgs *shared, const HdrRun *given, HdrTot
         const FixedError error =
             hdr_error(rgb_load(run.rows[SIDE_REF], x), rgb_load(run.rows[SIDE_DIS], x), itp);
         tally_add(&coarse, error.coarse);
-        fine.low += error.fine; /* it has one digit */
+        fine.low += error.fine; /* it fits 16 bits, so it need not be split */
     }
     totals->coarse += (uint64_t)tally_total(coarse);
     totals->fine += (uint64_t)tally_total(fine);

@@ -1,5 +1,6 @@
-/* How motion's kernels cut up a plane. An item blurs the columns of one strip: a quad of samples
- * across, MOTION_STRIP_ROWS down. The first and the last quad of a tile are its halo. */
+/* How motion's kernel divides a plane. In the vertical pass, an item takes one strip, which is four
+ * columns (a quad) wide and MOTION_STRIP_ROWS high. The first and the last quad of a tile are its
+ * halo, which only the horizontal pass of other columns reads. */
 #ifndef FV_METRICS_MOTION_GEOMETRY_H
 #define FV_METRICS_MOTION_GEOMETRY_H
 
@@ -22,7 +23,7 @@ typedef struct MotionArgs {
     int width, height, pitch, depth, plane;
 } MotionArgs;
 
-/* The row behind read i of a strip. */
+/* The row of the plane that a strip reads as its i-th. */
 INLINE int motion_source_row(int group_y, int strip, int i, int height)
 {
     return mirror(group_y * MOTION_TILE_HEIGHT + strip * MOTION_STRIP_ROWS + i - MOTION_RADIUS,

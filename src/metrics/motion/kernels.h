@@ -1,3 +1,4 @@
+/* Motion's kernel: blurs the difference of two frames, and sums its absolute values. */
 #include "metrics/motion/geometry.h"
 
 typedef struct MotionTile {

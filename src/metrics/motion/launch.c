@@ -1,3 +1,4 @@
+/* Motion's launches on a device, one for each plane. */
 #include "metrics/motion/geometry.h"
 #include "metrics/motion/motion.h"
 

@@ -1,4 +1,5 @@
-/* Integer motion: options, and from distances between frames to the three series. */
+/* Integer motion: its options, and the step from distances between frames to motion, motion2 and
+ * motion3. */
 #include "metrics/motion/options.h"
 
 enum { MIN_SIDE = MOTION_RADIUS + 1 };
@@ -28,7 +29,7 @@ static const Output outputs[] = {
     {0},
 };
 
-/* What a variant remembers. */
+/* What a variant carries from frame to frame. */
 typedef struct Series {
     double sad[3];  /* of the latest frames, newest first */
     double blended; /* of the last frame emitted, before the moving average */
@@ -45,8 +46,9 @@ bool fv_motion_reads_chroma(const void *options)
     return ((const MotionOptions *)options)->add_uv;
 }
 
-/* motion3's moving average reads the motion2 before, and the first frames borrow from a later one.
- */
+/* The reach is twice the span backwards, because motion3's moving average reads the motion2 of the
+ * frame before. It is one span forwards, because the first frames take their motion3 from a later
+ * one. */
 static FoveaReach reach(const void *options, FoveaRatio frame_rate)
 {
     (void)frame_rate;

@@ -1,3 +1,4 @@
+/* What integer motion's host files share. */
 #ifndef FV_METRICS_MOTION_MOTION_H
 #define FV_METRICS_MOTION_MOTION_H
 

@@ -1,8 +1,8 @@
-/* Ends a file that defines blur_columns() and blur_row() in 16-bit lanes. Those suffice unless the
- * picture changes by half its range or more, as at a hard cut; such rows are done again in 32 bits.
- */
+/* Motion's row function in 16-bit lanes. Include it at the end of a file that defines
+ * blur_columns() and blur_row(). 16 bits suffice unless the picture changes by half its range or
+ * more, as at a hard cut; such rows are done again in 32 bits. */
 
-/* Up to here, the sum of two changes fits a lane. */
+/* Up to this depth, the sum of two differences fits a 16-bit lane. */
 enum { MAX_NARROW_DEPTH = 14 };
 
 ALWAYS_INLINE uint32_t row_sad(const MotionRows *rows, int width, int depth, int32_t *line,

@@ -1,3 +1,4 @@
+/* Motion on the CPU: the walk over a frame, and the row functions in plain C. */
 #include "metrics/motion/motion.h"
 
 static uint32_t row_sad_8bit(const MotionRows *rows, int width, int depth, int32_t *line)

@@ -16,7 +16,7 @@ ALWAYS_INLINE bool blur_columns(const MotionRows *rows, int width, int depth, in
     const Vec side_taps = v_pair(MOTION_OUTER, MOTION_INNER);
     const Vec centre_tap = v_pair(MOTION_CENTRE, 1), rounding = V(set1_epi16)(1 << (depth - 1));
     const Vec shift = V(set1_epi32)(depth);
-    /* The next call's new rows are fetched meanwhile; the earlier frame has left the cache. */
+    /* Prefetch the rows that the next call adds, since the earlier frame has left the cache. */
     const ptrdiff_t earlier_stride = (const uint8_t *)r.earlier[4] - (const uint8_t *)r.earlier[3];
     const ptrdiff_t later_stride = (const uint8_t *)r.later[4] - (const uint8_t *)r.later[3];
     Vec largest = v_zero();
@@ -39,7 +39,8 @@ ALWAYS_INLINE bool blur_columns(const MotionRows *rows, int width, int depth, in
     return !v_any(V(subs_epu16)(largest, V(set1_epi16)(INT16_MAX - 1)));
 }
 
-/* Three loads serve the even and the odd columns, with the taps moved over by one. */
+/* The horizontal pass. The same three loads serve the even and the odd columns; for the odd ones,
+ * the taps are shifted by one. */
 ALWAYS_INLINE uint32_t blur_row(const int16_t *line, int width)
 {
     const Vec rounding = V(set1_epi32)(1 << (MOTION_ROW_SHIFT - 1));

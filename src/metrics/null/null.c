@@ -1,3 +1,4 @@
+/* The metric that computes nothing, with which to time reading and pairing. */
 #include "metrics/metric.h"
 
 const Metric fv_metric_null = {

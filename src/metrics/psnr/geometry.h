@@ -1,4 +1,5 @@
-/* What the host and the kernels share. An item reads 16 bytes from each of a few rows. */
+/* The tiles and arguments of the kernels for PSNR and the moments. An item reads 16 bytes from each
+ * of a few rows. */
 #ifndef FV_METRICS_PSNR_GEOMETRY_H
 #define FV_METRICS_PSNR_GEOMETRY_H
 

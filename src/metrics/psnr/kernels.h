@@ -1,6 +1,7 @@
+/* The kernels that sum a plane's squared error, and its samples and their squares. */
 #include "metrics/psnr/geometry.h"
 
-/* The first `bytes` bytes of a word. */
+/* Keeps the first `bytes` bytes of a word, and zeroes the rest. */
 DEVICE uint32_t psnr_keep(uint32_t word, int bytes)
 {
     return bytes >= 4 ? word : word & ((1u << 8 * imax(bytes, 0)) - 1);

@@ -1,3 +1,4 @@
+/* The launches of psnr, float_psnr and float_moment on a device. */
 #include "metrics/psnr/psnr.h"
 
 STATIC_ASSERT(PLANE_ALIGNMENT % PSNR_ITEM_BYTES == 0, "loads are aligned and end within the pitch");

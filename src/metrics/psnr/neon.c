@@ -1,4 +1,5 @@
-/* The sums for NEON. At 8 bits, those of a whole row fit 32-bit lanes. */
+/* The row sums of PSNR and the moments, for NEON. At 8 bits, a whole row's sums fit 32-bit
+ * lanes. */
 #include "kernel/neon.h"
 #include "metrics/psnr/psnr.h"
 

@@ -1,3 +1,4 @@
+/* PSNR and the moments on the CPU: the walks over a frame, and the row sums in plain C. */
 #include "metrics/psnr/psnr.h"
 
 static uint64_t squared_error(const void *ref, const void *dis, int width, int depth)

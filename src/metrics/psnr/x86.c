@@ -1,4 +1,4 @@
-/* The sums for AVX2 and AVX-512. */
+/* The row sums of PSNR and the moments, for AVX2 and AVX-512. */
 #include "kernel/x86.h"
 #include "metrics/psnr/psnr.h"
 

@@ -1,8 +1,9 @@
-/* Daala's 8-point lifting DCT, over whatever holds the values: an int, or a vector of 16-bit lanes.
- * For the latter, the includer defines HVS_VECTORS and its own HvsValue, hvs_halve() and
+/* Daala's 8-point lifting DCT, for plain ints or for vectors of 16-bit lanes. For vectors, the file
+ * that includes this one first defines HVS_VECTORS and its own HvsValue, hvs_halve() and
  * hvs_lift().
  *
- * For 12-bit samples, no value in either pass exceeds 32763, which the DC of white comes near. */
+ * For 12-bit samples, no value in either pass exceeds 32763; the DC of a white block comes
+ * close. */
 #ifndef FV_METRICS_PSNR_HVS_DCT_H
 #define FV_METRICS_PSNR_HVS_DCT_H
 
@@ -31,7 +32,7 @@ INLINE void hvs_rotate(PRIVATE HvsValue *a, PRIVATE HvsValue *b, int outer, int 
     *a -= hvs_lift(*b, outer);
 }
 
-/* The other way round, which rounds differently from negated factors. */
+/* The opposite rotation. Calling hvs_rotate() with negated factors would round differently. */
 INLINE void hvs_rotate_back(PRIVATE HvsValue *a, PRIVATE HvsValue *b, int outer, int inner)
 {
     *a += hvs_lift(*b, outer);

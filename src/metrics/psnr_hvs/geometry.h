@@ -1,5 +1,6 @@
-/* How PSNR-HVS's kernels cut up a frame. A group takes one run, and an item one column, then one
- * row, of a block. Buffers hold the three planes' runs, or rows of runs, one after the other. */
+/* How PSNR-HVS's kernels divide a frame. A group takes one run of HVS_RUN blocks. An item
+ * transforms one column of a block, and then one row. Buffers hold the three planes one after the
+ * other. */
 #ifndef FV_METRICS_PSNR_HVS_GEOMETRY_H
 #define FV_METRICS_PSNR_HVS_GEOMETRY_H
 
@@ -17,15 +18,16 @@ typedef struct HvsArgs {
     int plane, pitch, wide; /* for hvs_compare() alone */
 } HvsArgs;
 
-/* What is left of a run after its transforms. */
+/* A run's coefficient errors and masks, from which its terms can be computed again. */
 typedef struct HvsErrors {
     uint32_t pairs[HVS_GROUP][HVS_SIDE / 2]; /* 16 bits each; zero for blocks outside the plane */
     float mask[HVS_RUN];
 } HvsErrors;
 
-/* A run's steps for two guesses at the sum's base, which depends on all the runs before. */
+/* How many steps a run adds to the sum (see math.h), for two guesses at the sum's base. The true
+ * base depends on all earlier runs, and is not yet known. */
 typedef struct HvsGuess {
-    uint32_t base; /* the higher, as bits; 0 if all of the run's terms are 0 */
+    uint32_t base; /* the higher guess, as bits; 0 if all terms are 0 */
     uint32_t steps, steps_at_half;
 } HvsGuess;
 

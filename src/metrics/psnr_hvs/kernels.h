@@ -1,11 +1,14 @@
-/* Three launches add a plane's terms as the host does; see math.h. hvs_compare() transforms the
- * runs and estimates their totals. From those, hvs_guess() counts each run's steps for the bases
- * that the sum is likely to have there. hvs_chain() then walks the runs, and works only where a
- * guess was wrong or a power of two is passed. Estimates and guesses never change the result. */
+/* PSNR-HVS on a device. Three kernels give the same sum as adding a plane's terms in order; math.h
+ * explains the steps and the base that make this possible.
+ *
+ * hvs_compare() transforms the runs, and estimates the total of each. From the estimates,
+ * hvs_guess() predicts the sum's base at each run, and counts the run's steps for it. hvs_chain()
+ * then goes through the runs in order, and recomputes a run only if the guess was wrong or the sum
+ * passes a power of two. Estimates and guesses affect the speed, never the result. */
 #include "metrics/psnr_hvs/dct.h"
 #include "metrics/psnr_hvs/geometry.h"
 
-enum { HVS_ESTIMATE_UNITS = 16 }; /* to 1; a plane's total stays below 2^58 */
+enum { HVS_ESTIMATE_UNITS = 16 }; /* estimates count sixteenths, and stay below 2^58 */
 
 typedef struct HvsPicture {
     /* The ninth row spreads the blocks over the memory banks. */
@@ -203,7 +206,7 @@ DEVICE void hvs_guess(Work w, HvsArgs args, LOCAL HvsGuessTile *tile,
     group_add64(w, &tile->before, before);
     barrier(w);
 
-    /* Right for any sum from 0.625 to 1.25 times the estimate. */
+    /* This base or its half is right if the true sum is 0.625 to 1.25 times the estimate. */
     const float base = hvs_base((float)(tile->before + 1) * (1.25f / HVS_ESTIMATE_UNITS));
     float terms[HVS_SIDE];
     hvs_stored_terms(&runs[run], w.item, &tables[plane], terms);

@@ -1,3 +1,4 @@
+/* PSNR-HVS's buffers and launches on a device. */
 #include "metrics/psnr_hvs/geometry.h"
 #include "metrics/psnr_hvs/psnr_hvs.h"
 

@@ -1,10 +1,12 @@
 /* PSNR-HVS's arithmetic, for the host and for kernels.
  *
  * libvmaf adds all the terms of a plane to one float, in order, and so loses enough of the small
- * ones to move a 1080p score by 0.002 dB. That is reproduced without the chain of additions:
- * between two powers of two, a float moves in equal steps, so a term adds the same number of steps
- * wherever in that range the sum stands, ties aside. Steps are counted for a whole run of blocks at
- * once, and only a run that takes the sum past a power of two is added term by term. */
+ * ones to move a 1080p score by 0.002 dB. This code reproduces that loss without the serial chain
+ * of additions. Call the power of two at or below the sum its base. Up to the next power of two,
+ * floats are evenly spaced, so a term advances the sum by the same number of such steps wherever
+ * the sum stands, except for ties in rounding. Steps are integers, and are counted for a whole run
+ * of blocks in parallel. Only a run that takes the sum past a power of two is added term by
+ * term. */
 #ifndef FV_METRICS_PSNR_HVS_MATH_H
 #define FV_METRICS_PSNR_HVS_MATH_H
 
@@ -21,7 +23,7 @@ enum {
 
 STATIC_ASSERT((uint64_t)HVS_RANGE_STEPS *(HVS_RUN *HVS_SIDE + 1) >> 32 == 0, "a run's steps fit");
 
-/* One plane's, by vertical and horizontal frequency. All are symmetric. */
+/* One plane's weights, by vertical and horizontal frequency. Each table is symmetric. */
 typedef struct HvsTables {
     float sensitivity[HVS_SIDE][HVS_SIDE];
     float masking[HVS_SIDE][HVS_SIDE];   /* weight of a coefficient's energy; 0 for DC */
@@ -33,8 +35,9 @@ INLINE int hvs_block_count(int side)
     return (side - 1) / HVS_STEP;
 }
 
-/* A coefficient at or right of the diagonal, with its mirror image, or 0 if it is its own. A
- * block's energy is the sum, in order, of each row's sum of these. */
+/* The weighted energy of a coefficient on or above the diagonal, together with its transposed
+ * partner; on the diagonal, `mirrored` is 0. A block's energy adds these along each row, and then
+ * adds the rows in order. */
 INLINE float hvs_energy(int coefficient, int mirrored, float weight)
 {
     return (float)(coefficient * coefficient + mirrored * mirrored) * weight;
@@ -56,7 +59,7 @@ INLINE float hvs_texture(int top_left, int top_right, int bottom_left, int botto
     return 63.0f / 15 * within / (whole > 1 ? whole : 1);
 }
 
-/* From each picture's texture times energy. */
+/* A block's mask, from the larger of the two pictures' texture times energy. */
 INLINE float hvs_mask(float ref, float dis)
 {
     return f32_sqrt(ref > dis ? ref : dis) * (1.0f / 32);
@@ -69,7 +72,8 @@ INLINE float hvs_term(int error, float mask, float threshold, float sensitivity)
     return visible * visible;
 }
 
-/* The power of two at or below a sum, or 0. No term is subnormal, so any but 0 leaves 0's range. */
+/* A sum's base: the power of two at or below it, or 0 for a sum of 0. No term is denormal, so from
+ * a base of 0 any other term than 0 passes a power of two. */
 INLINE float hvs_base(float sum)
 {
     return bits_float(float_bits(sum) & ~(uint32_t)(HVS_RANGE_STEPS - 1));

@@ -1,5 +1,7 @@
 /* PSNR-HVS-M as Daala has it: the error of 8x8 DCT coefficients, less what the block's texture
- * masks, weighted by contrast sensitivity. */
+ * masks, weighted by contrast sensitivity. See Ponomarenko and others, "On between-coefficient
+ * contrast masking of DCT basis functions", 2007. This file checks the format and gives the
+ * scores. */
 #include "metrics/psnr_hvs/psnr_hvs.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* What PSNR-HVS's host files share. math.h explains how the terms are summed. */
 #ifndef FV_METRICS_PSNR_HVS_PSNR_HVS_H
 #define FV_METRICS_PSNR_HVS_PSNR_HVS_H
 
@@ -22,7 +23,7 @@ typedef struct HvsRun {
 
 typedef struct HvsTerms {
     float at[HVS_SIDE][HVS_SIDE][HVS_RUN]; /* by row, column and place */
-    uint8_t place[HVS_RUN];                /* of each block */
+    uint8_t place[HVS_RUN];                /* each block's last index in `at` */
 } HvsTerms;
 
 typedef struct HvsDsp {

@@ -1,3 +1,4 @@
+/* PSNR-HVS on the CPU: the walk over a frame, and the work on a run of blocks in plain C. */
 #include "metrics/psnr_hvs/dct.h"
 #include "metrics/psnr_hvs/psnr_hvs.h"
 

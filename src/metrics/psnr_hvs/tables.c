@@ -1,3 +1,4 @@
+/* PSNR-HVS's tables of contrast sensitivity and masking. */
 #include "metrics/psnr_hvs/psnr_hvs.h"
 
 /* Daala's contrast sensitivities for Y, Cb and Cr. Each row starts at the diagonal. */

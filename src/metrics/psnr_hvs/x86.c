@@ -82,8 +82,8 @@ ALWAYS_INLINE void load_row(const uint8_t *row, HvsValue columns[HVS_SIDE], bool
     }
 }
 
-/* `left` is how many blocks the plane has from there. The loads reach a little past the batch's
- * last block, so unless another follows, they go through a copy. */
+/* Loads a batch of LANES16 blocks. `left` is how many blocks remain in the row, these included. The
+ * loads reach a little past the batch, so a row's last batch goes through a padded copy. */
 ALWAYS_INLINE void load_blocks(Plane corner, int left, Blocks blocks, bool wide)
 {
     _Alignas(VEC_BYTES) uint8_t copy[HVS_SIDE][HVS_SIDE * VEC_BYTES];
@@ -113,8 +113,8 @@ ALWAYS_INLINE VecF texture(HvsSum quadrant[2][2], Words squares, int high)
     return 63.0f / 15 * within / V(max_ps)(whole, V(set1_ps)(1));
 }
 
-/* Meanwhile asks for the samples below, a row for each column, so that no burst of requests stalls.
- */
+/* Transforms the blocks' columns, and finds their textures. It also prefetches the next row of
+ * blocks, one row of samples with each column, since a burst of prefetches would stall. */
 ALWAYS_INLINE void transform_columns(Blocks blocks, VecF textures[HALVES], Plane corner, int bytes)
 {
     HvsSum quadrant[2][2] = {0};
@@ -157,7 +157,8 @@ ALWAYS_INLINE VecF energy(Blocks blocks, const HvsTables *tables, int high)
     return total;
 }
 
-/* In place. Raises `strongest` to the blocks' texture times energy. */
+/* Transforms the blocks in place, and raises `strongest` to their texture times energy where that
+ * is larger. */
 ALWAYS_INLINE void transform(Blocks blocks, const HvsTables *tables, VecF strongest[HALVES],
                              Plane corner, int bytes)
 {

@@ -12,7 +12,8 @@ enum {
 
 STATIC_ASSERT((int)MAX_FILTER_TAPS <= (int)SPEED_GROUP, "a group holds a patch's columns");
 
-/* Of one plane. The band-passed one is cropped to whole blocks. */
+/* The sizes of one plane after the reduction, and after the band-pass, which crops it to whole
+ * blocks. */
 typedef struct SpeedSizes {
     int reduced_width, reduced_height, width, height;
 } SpeedSizes;
@@ -22,7 +23,7 @@ typedef struct SpeedArgs {
     ScalerShape scaler;
     SpeedSizes sizes;
     int taps;     /* of this kernel's filter */
-    int temporal; /* two differences of the four inputs are reduced, not each of them */
+    int temporal; /* if set, inputs 0 - 1 and 2 - 3 are reduced, not all four */
 } SpeedArgs;
 
 /* In the reduction, an item sums one column of the patch behind a reduced sample. */

@@ -1,3 +1,4 @@
+/* SpEED's launches on a device. The totals are the band-passed planes. */
 #include "metrics/speed/speed.h"
 
 void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)

@@ -1,5 +1,5 @@
-/* SpEED's matrix products, for a Real of any width. Lanes hold different sums, never parts of one.
- */
+/* SpEED's matrix products, for every tier. Each lane holds a whole sum of its own, so the order of
+ * additions is the same at any vector width. */
 #include "kernel/real_double.h"
 #include "metrics/speed/speed.h"
 
@@ -11,7 +11,8 @@ typedef struct Window {
     _Alignas(CACHE_LINE) double centred[SPEED_ROW];
 } Window;
 
-/* Each row of the window overwrites what the one before wrote in excess. */
+/* Copies a window's 25 samples, less their means. Each row is stored as STRIP values, of which the
+ * next row overwrites the surplus. */
 ALWAYS_INLINE void centre_window(Window *window, const float *corner, int pitch, const double *mean)
 {
     UNROLL

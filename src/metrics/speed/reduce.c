@@ -1,5 +1,5 @@
-/* From pictures to band-passed planes on the CPU. Only the rows behind a kept sample are read, and
- * only the patches behind one are resampled. */
+/* SpEED on the CPU: reduces and band-passes each plane. The reduction keeps only every 16th sample,
+ * so only the rows under its filter are read, and only the patches under it are resampled. */
 #include "metrics/speed/speed.h"
 
 typedef struct Workspace {
@@ -26,7 +26,8 @@ size_t fv_speed_scratch_size(const Pass *pass)
     return arena.used;
 }
 
-/* Row y of the reduced plane, where the rows behind it must first be scaled or subtracted. */
+/* Computes row y of the reduced plane, for input that must first be resampled, or have the `later`
+ * frame subtracted. */
 static void reduce_line(const FilterDsp *dsp, const SpeedState *state, const Workspace *work,
                         const Source *source, const Plane *later, int y, float *out)
 {

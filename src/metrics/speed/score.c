@@ -1,8 +1,9 @@
-/* From two band-passed planes to their score. Each block is taken as a Gaussian vector with the
- * plane's covariance, times a variance of its own.
+/* Scores two band-passed planes. Each 5x5 block is modelled as a Gaussian vector with the plane's
+ * covariance, times a variance of its own.
  *
- * Every rounding is libvmaf's. The v1 models treat a score of exactly 0 apart, by several points,
- * and rounding alone decides whether equal planes score 0 or 1e-6: take no shortcut for them. */
+ * Every rounding here is libvmaf's. Rounding alone decides whether equal planes score 0 or 1e-6,
+ * and the VMAF v1 models treat exactly 0 as a special case, worth several points. So equal planes
+ * must not be given a short cut. */
 #include <math.h>
 
 #include "metrics/speed/speed.h"
@@ -11,7 +12,7 @@ enum { ORDER = SPEED_ORDER, BLOCK = SPEED_BLOCK };
 #define SINGULAR 1e-6
 #define LOG2_2_PI_E 4.094191170361282
 
-/* The covariance K of a plane, as its eigenvalues and as q * K = r. */
+/* A plane's covariance matrix K: its eigenvalues, and its QR decomposition, with q * K = r. */
 typedef struct Statistics {
     SpeedMatrix q, r;
     float eigenvalues[ORDER];
@@ -115,7 +116,9 @@ static bool analyse(const Pass *pass, const float *plane, Statistics *statistics
     return true;
 }
 
-/* y' * inverse(K) * y / 25 for `count` blocks y from `first` on, each in a column. */
+/* The variances of `count` blocks from number `first` on. With a block as the vector y, its
+ * variance is transpose(y) * inverse(K) * y / 25. The blocks are solved together, one in each
+ * column. */
 static void find_variances(const Pass *pass, const float *plane, const Statistics *statistics,
                            int first, int count, float *restrict variances)
 {
@@ -165,7 +168,8 @@ static void find_entropies(const Statistics *statistics, const float *variances,
                         gaussian_entropy(statistics->eigenvalues[i] * variances[n] + noise));
 }
 
-/* A block's entropies, weighted by its variances. Only some weights are rounded to single. */
+/* The distance between a block's two entropies, each weighted by the variances `ref` and `dis`. As
+ * in libvmaf, some of the weights are computed in single precision and some in double. */
 static float block_distance(int weighting, float ref_entropy, float dis_entropy, float ref,
                             float dis)
 {

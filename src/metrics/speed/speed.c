@@ -1,4 +1,5 @@
-/* SpEED's two metrics: options, sizes and outputs. */
+/* speed_chroma and speed_temporal: their options, sizes and outputs. See Bampis, Gupta,
+ * Soundararajan and Bovik, "SpEED-QA", IEEE Signal Processing Letters 24(9), 2017. */
 #include <math.h>
 
 #include "metrics/speed/speed.h"

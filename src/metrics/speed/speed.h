@@ -1,5 +1,6 @@
-/* SpEED. Measuring reduces and band-passes each plane; the totals are those small planes, one
- * after another, each reference before its distorted twin. Finishing compares their entropies. */
+/* What SpEED's host files share. Measuring reduces each plane 16 times and band-passes it. The
+ * totals are those small planes, each of the reference followed by that of the distorted picture.
+ * Finishing compares their entropies. */
 #ifndef FV_METRICS_SPEED_SPEED_H
 #define FV_METRICS_SPEED_SPEED_H
 
@@ -39,8 +40,8 @@ typedef struct SpeedState {
     Taps reduction, low_pass;
 } SpeedState;
 
-/* Four floats at any address, which every processor has as a vector. Left to themselves, compilers
- * vectorise the short loops of the finish badly. */
+/* A vector of four floats, at any address. Every processor has such vectors, and compilers
+ * vectorise the short loops of score.c and eigen.c badly without them. */
 typedef float Quad __attribute__((vector_size(16), aligned(4)));
 enum { SPEED_QUADS = SPEED_ROW / 4 };
 
@@ -75,7 +76,7 @@ size_t fv_speed_scratch_size(const Pass *pass);
 void fv_speed_measure(const Pass *pass, const Frames *frames, void *scratch, void *totals);
 void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals);
 
-/* Of a symmetric matrix, in no particular order. */
+/* The eigenvalues of a symmetric matrix, in no particular order. */
 void fv_speed_eigenvalues(const SpeedMatrix *matrix, float values[SPEED_ORDER]);
 /* Scores two consecutive planes for each variant. False, with scores of 0, if one is singular. */
 bool fv_speed_score(const Pass *pass, const float *planes, float scores[MAX_VARIANTS]);
@@ -85,7 +86,7 @@ static inline size_t speed_area(const SpeedState *state)
     return (size_t)state->sizes.width * state->sizes.height;
 }
 
-/* The places in a plane for a window of a block's size. */
+/* The number of positions at which a 5x5 window fits in a plane. */
 static inline int speed_windows(const SpeedState *state)
 {
     return (state->sizes.width - SPEED_BLOCK + 1) * (state->sizes.height - SPEED_BLOCK + 1);

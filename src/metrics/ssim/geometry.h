@@ -7,7 +7,7 @@
 enum {
     SSIM_GROUP = 128,
     SSIM_TILE_HEIGHT = 8,
-    SSIM_QUAD_READS = 16, /* the columns behind four windows, in whole vectors */
+    SSIM_QUAD_READS = 16, /* the columns that four adjacent windows read, in whole vectors */
     SSIM_TILE_QUADS = (SSIM_GROUP - SSIM_QUAD_READS) / 4 + 1,
     SSIM_TILE_WIDTH = 4 * SSIM_TILE_QUADS,                    /* in windows */
     SSIM_HALVED_WIDTH = SSIM_GROUP / 2 - SSIM_LOWPASS_RADIUS, /* in samples of the next level */

@@ -1,3 +1,5 @@
+/* The kernels of SSIM and MS-SSIM: one reduces by box averaging, one halves a level, and one scores
+ * a level. */
 #include "metrics/ssim/geometry.h"
 
 enum {

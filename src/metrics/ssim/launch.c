@@ -1,3 +1,4 @@
+/* The launches of SSIM and MS-SSIM on a device. */
 #include "metrics/ssim/geometry.h"
 #include "metrics/ssim/ssim.h"
 

@@ -1,4 +1,5 @@
-/* The map of SSIM: the usual walk over the frame, with a band function that keeps every window. */
+/* The map of SSIM. It runs the usual walk over the frame, but with a band function that stores each
+ * window's value instead of summing. */
 #include "metrics/maps.h"
 #include "metrics/ssim/ssim.h"
 
@@ -32,7 +33,7 @@ static void keep_band(int64_t *sums, const SsimBand *band, const SsimLevel *leve
             map->next[x] = loss_in_window(band, x, y);
 }
 
-/* No window is centred in the rim, which takes the values of the nearest. */
+/* No window is centred on the picture's border pixels, so they copy the nearest value. */
 static void fill_rim(float *losses, int width, int height)
 {
     const int rim = SSIM_RIM / 2;

@@ -10,7 +10,7 @@ enum {
     SSIM_LOWPASS_RADIUS = 4,
     SSIM_LOWPASS_TAPS = 2 * SSIM_LOWPASS_RADIUS + 1,
     SSIM_LEVELS = 5,
-    SSIM_ONE = 1 << 24, /* in the totals; floats from 0.5 up convert exactly */
+    SSIM_ONE = 1 << 24, /* 1.0 in the totals; floats from 0.5 up convert exactly */
 };
 
 /* What the window averages. */

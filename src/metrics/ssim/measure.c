@@ -1,4 +1,5 @@
-/* Streams rows down the levels. Each level keeps only the rows of its current band, in a ring. */
+/* SSIM and MS-SSIM on the CPU. Rows stream from each level into the next, and a level keeps only
+ * the rows of its current band, in a ring. */
 #include "metrics/ssim/ssim.h"
 
 enum { RING = SSIM_BAND_READS, LINE_FLOATS = CACHE_LINE / sizeof(float) };
@@ -96,7 +97,8 @@ static void score_band(Stream *stream, int index)
     ring->scored += band.rows;
 }
 
-/* Takes the row that was just written to a level's ring, and does all that it makes possible. */
+/* Accounts for the row that was just written to a level's ring. It scores a band if that is now
+ * complete, and makes any rows of the next level that can now be made. */
 static void receive_row(Stream *stream, int index)
 {
     const SsimLevel *level = &stream->state->level[index];

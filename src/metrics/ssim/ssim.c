@@ -1,4 +1,5 @@
-/* SSIM and MS-SSIM: options, level sizes, and from sums over windows to scores. */
+/* SSIM (Wang, Bovik, Sheikh and Simoncelli, 2004) and MS-SSIM (Wang, Simoncelli and Bovik, 2003):
+ * their options, their levels' sizes, and the step from sums over windows to scores. */
 #include "metrics/ssim/ssim.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ static void set_up(Pass *pass, int factor, int levels)
     pass->scratch_size = fv_ssim_scratch_size(pass);
 }
 
-/* An odd side gains a sample, whatever the factor. */
+/* As in libvmaf, an odd side gains one sample, whatever the factor. */
 static int reduced_side(int side, int factor)
 {
     return factor > 1 ? side / factor + side % 2 : side;
@@ -144,7 +145,8 @@ static FoveaStatus finish_multi(const Pass *pass, void *memory, int64_t frame, c
         for (int level = 0; level < SSIM_LEVELS; level++) {
             const double value = mean(pass, totals, level, term);
             sink->emit(sink, 0, output++, frame, value);
-            /* Structure is negative between a picture and its negative, and has no such power. */
+            /* The structure term is negative between a picture and its negative. A negative number
+             * has no fractional power, so it counts as 0. */
             if (term != SSIM_LUMINANCE || level == SSIM_LEVELS - 1)
                 score *= pow(fmax(value, 0), (double)exponents[level]);
         }

@@ -15,7 +15,7 @@ enum {
 };
 
 enum {
-    SSIMULACRA_SCALES = 5, /* the metric's sixth has no weight that counts */
+    SSIMULACRA_SCALES = 5, /* the definition has six, but the last has negligible weights */
     SSIMULACRA_LAYERS = SSIMULACRA_SCALES * XYB_CHANNELS,
     SSIMULACRA_SUMS = 2 * ERROR_KINDS, /* of the errors, then of their fourth powers */
     SSIMULACRA_RADIUS = 4,
@@ -28,13 +28,13 @@ enum {
 
 typedef struct SsimulacraLayer {
     int width, height;
-    int may_be_negative; /* the light, since it was mixed from other primaries */
+    int may_be_negative; /* set if the light was converted from other primaries */
     int cells;           /* 0 if the layer is left out */
     uint32_t offset;     /* the pixels of the layers before it that are not left out */
     float map_weights[ERROR_KINDS];
 } SsimulacraLayer;
 
-/* With maps, each layer's weighted errors follow, at its offset. */
+/* If maps are wanted, each layer's weighted errors follow this struct, at the layer's offset. */
 typedef struct SsimulacraTotals {
     ExactSum sums[SSIMULACRA_LAYERS][SSIMULACRA_SUMS];
 } SsimulacraTotals;

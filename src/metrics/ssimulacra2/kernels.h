@@ -45,8 +45,8 @@ DEVICE void ssimulacra_first_scale(GLOBAL u32x2 *planes, GLOBAL const Ssimulacra
         mean[plane] = mean_of_four(rgb[0][plane], rgb[1][plane], rgb[2][plane], rgb[3][plane]);
 }
 
-/* Pixel (x, y) of the group's part of a scale, from the scale before. There, the picture ends at
- * (last_x, last_y) of the part. */
+/* Computes pixel (x, y) of the group's part of a scale, from its part of the scale before, in which
+ * the picture's last pixel is (last_x, last_y). */
 DEVICE void ssimulacra_halve(LOCAL const PyramidTile *tile, int from, int x, int y, int last_x,
                              int last_y, PRIVATE float *mean)
 {
@@ -65,7 +65,7 @@ DEVICE void ssimulacra_pyramid(Work w, ColourArgs args, LOCAL PyramidTile *tile,
                                GLOBAL const uint8_t *dis_cb, GLOBAL const uint8_t *dis_cr,
                                GLOBAL const SsimulacraLayer *layers, GLOBAL u32x2 *planes)
 {
-    args.bicubic = 1; /* as it is already, but now the compiler knows */
+    args.bicubic = 1; /* already so; lets the compiler drop the other paths */
     UNROLL
     for (int scale = 1; scale < SSIMULACRA_SCALES; scale++) {
         const int side = 2 * PYRAMID_SIDE >> scale, column = w.item % side, row = w.item / side;
@@ -89,8 +89,8 @@ DEVICE void ssimulacra_pyramid(Work w, ColourArgs args, LOCAL PyramidTile *tile,
     }
 }
 
-/* A band of a cell and of the columns beside it, blurred downwards. At the end, the first rows hold
- * the sums of the columns. */
+/* One band of a cell and its halo, after the vertical blur. At the end of the kernel, its first
+ * rows are reused for the sums of the columns. */
 typedef struct CompareTile {
     float planes[BLURRED_PLANES][SSIMULACRA_BAND][COMPARE_GROUP];
 } CompareTile;

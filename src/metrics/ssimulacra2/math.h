@@ -21,11 +21,13 @@ INLINE Real ssimulacra_root(Real cone)
     return real_cbrt(real_max(cone, real_splat(1e-30f)));
 }
 
-/* From linear RGB, white at 1. Each channel is shifted to lie between about 0 and 1.
+/* Converts linear RGB, with white at 1, to XYB. Each channel is shifted to lie between about 0 and
+ * 1.
  *
- * Unless light may be negative, as it is in colours from a wider gamut, one root serves the L and M
- * cones. They are c (1 + u) and c (1 - u), with |u| below 0.133, where three terms of the series
- * for the sum and the difference of their roots are as good as a float. */
+ * X and Y are the difference and the mean of the cube roots of the L and M cones. If no light is
+ * negative, those cones are c (1 + u) and c (1 - u) with |u| below 0.133. Then one cube root, of c,
+ * and three terms of a series in u are as accurate as a float. Colours from a wider gamut can be
+ * negative, and take both roots. */
 INLINE void ssimulacra_to_xyb(PRIVATE const Real *rgb, bool may_be_negative, bool needs_blue,
                               PRIVATE Real *xyb)
 {
@@ -52,7 +54,8 @@ INLINE void ssimulacra_to_xyb(PRIVATE const Real *rgb, bool may_be_negative, boo
     }
 }
 
-/* The response of the reference's recursive filter, without its rounding noise. */
+/* libjxl blurs with a recursive filter. These taps are its impulse response, which gives the same
+ * blur without its rounding noise. */
 INLINE Real ssimulacra_blur(PRIVATE const Real *window)
 {
     const float taps[] = {0.264621105f, 0.212928592f, 0.109335373f, 0.0360111147f, 0.00941436781f};

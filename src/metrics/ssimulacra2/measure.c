@@ -126,7 +126,8 @@ static void convert_row(const Walk *walk, int s, int y)
     }
 }
 
-/* Takes a row of the picture down through as many scales as it completes a row of. */
+/* Processes row y of the picture. Whenever a row completes a pair, the two are halved into a row of
+ * the next scale, which is processed in turn. */
 static void add_row(const Walk *walk, int y)
 {
     const SsimulacraState *state = walk->pass->state;

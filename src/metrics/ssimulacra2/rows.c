@@ -6,7 +6,7 @@
 /* A band is blurred in chunks of columns that stay in the first-level cache. */
 enum { CHUNK = 112, CHUNK_PITCH = 128 };
 
-/* Blurred downwards. It starts at the radius to the left of the chunk. */
+/* A chunk after the vertical blur. Each row starts SSIMULACRA_RADIUS columns left of the chunk. */
 typedef struct Chunk {
     _Alignas(CACHE_LINE) float planes[BLURRED_PLANES][SSIMULACRA_BAND * CHUNK_PITCH];
 } Chunk;
@@ -85,7 +85,7 @@ NOINLINE void blur_down(Chunk *chunk, const SsimulacraBand *given, int left, int
     }
 }
 
-/* In place, which moves the chunk's first column to the start of each row. */
+/* The horizontal blur, in place. It moves the chunk's first column to the start of each row. */
 NOINLINE void blur_across(Chunk *chunk, int width)
 {
     for (int x = 0; x < width; x += REAL_LANES) {

@@ -65,7 +65,8 @@ static int count_scales(const FoveaFormat *format)
     return scales;
 }
 
-/* With fewer than six scales, the reference still takes the rows in sequence, and so do we. */
+/* With fewer than six scales, libjxl still takes the rows of weights in sequence, so they land on
+ * the wrong scales. This does the same, to match its scores. */
 static const double *layer_weights(const FoveaFormat *format, int index)
 {
     return weights[index % XYB_CHANNELS * count_scales(format) + index / XYB_CHANNELS];
@@ -123,7 +124,7 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
     return FOVEA_OK;
 }
 
-/* From the weighted total of the errors. */
+/* The points below 100, from the weighted total of the errors. */
 static double points_lost(double total)
 {
     const double z = 0.9562382616834844 * total;

@@ -1,8 +1,10 @@
-/* vif_channel_f64() and vif_limit_f64(), to the bit, for devices that have no double.
+/* Gives the exact results of vif_channel_f64() and vif_limit_f64() without doubles, which some
+ * devices lack.
  *
- * With c the covariance and a the reference's variance, the doubles come to c^2 / a less a small
- * multiple of epsilon. An exact division therefore decides both truncations, unless its remainder
- * all but cancels that multiple. Only then are the doubles imitated, rounding by rounding. */
+ * With c the covariance and a the reference's variance, both doubles in vif_channel_f64() come to
+ * c^2 / a, less a small multiple of VIF_EPSILON. So the quotient and remainder of an integer
+ * division decide how both are truncated, unless the remainder nearly cancels that multiple. Only
+ * in that rare case are the doubles emulated, rounding by rounding. */
 #ifndef FV_METRICS_VIF_CHANNEL_H
 #define FV_METRICS_VIF_CHANNEL_H
 
@@ -15,7 +17,8 @@ typedef struct Soft {
     int exponent;
 } Soft;
 
-/* To nearest even. `inexact` tells of a remainder below the bits, of which there are 55 or more. */
+/* Rounds bits * 2^exponent to the nearest double, ties to even. `bits` has at least 55 significant
+ * bits if `inexact` is set, which says that a remainder was dropped below them. */
 INLINE Soft soft_round(uint64_t bits, int exponent, bool inexact)
 {
     const int zeros = clz64(bits);
@@ -73,6 +76,7 @@ INLINE uint64_t half_ulp(uint32_t whole)
     return (uint64_t)1 << (42 - clz32(whole));
 }
 
+/* vif_channel_f64(), with every operation on doubles emulated. */
 INLINE VifChannel vif_channel_soft(int32_t ref_variance, int32_t dis_variance, int32_t covariance)
 {
     /* Epsilon is 0xdbe6fece.bd... * 2^-49. */
@@ -82,7 +86,8 @@ INLINE VifChannel vif_channel_soft(int32_t ref_variance, int32_t dis_variance, i
     const Soft gain = soft_divide(soft_from(covariance), divisor);
     const Soft explained = soft_multiply(gain, soft_from(covariance));
 
-    /* The subtraction borrows one for the fraction, unless it rounds that away. */
+    /* Subtracting the fraction of `explained` lowers the truncated result by one, unless the
+     * fraction is so small that the double subtraction rounds it away. */
     const int32_t difference = dis_variance - (int32_t)soft_floor(explained);
     VifChannel channel;
     channel.signal = soft_floor(soft_multiply(soft_multiply(gain, gain), soft_from(ref_variance)));
@@ -93,6 +98,7 @@ INLINE VifChannel vif_channel_soft(int32_t ref_variance, int32_t dis_variance, i
     return channel;
 }
 
+/* vif_channel_f64(), by integer division. */
 INLINE VifChannel vif_channel(int32_t ref_variance, int32_t dis_variance, int32_t covariance)
 {
     /* Two estimates bring the quotient within one, and the remainder then fits 32 bits. */
@@ -108,8 +114,8 @@ INLINE VifChannel vif_channel(int32_t ref_variance, int32_t dis_variance, int32_
         remainder += ref_variance;
     }
 
-    /* Epsilon takes `shortfall` from gain * covariance, and twice that from the signal. The
-     * roundings of the doubles, and of these floats, come to less than 2^-19. */
+    /* VIF_EPSILON lowers gain * covariance by `shortfall`, and the signal by twice that. All
+     * rounding errors, of the doubles and of these floats, come to less than 2^-19. */
     const float fraction = (float)remainder * reciprocal, shortfall = 6.5536e-6f * gain * gain;
     const float past_noise = fraction - shortfall, past_signal = past_noise - shortfall;
     const float doubt = 1.0f / (1 << 19);

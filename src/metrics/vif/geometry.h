@@ -18,7 +18,8 @@ enum {
 STATIC_ASSERT(VIF_TILE_WIDTH % VIF_RUN == 0 && VIF_RUNS <= VIF_GROUP, "each run has an item");
 STATIC_ASSERT(VIF_RUN % 4 == 0 && VIF_TILE_HEIGHT % 2 == 0, "tiles and runs can be halved");
 
-/* Kernels mirror once, so each scale must be longer than its window's radius. */
+/* The smallest side at which a scale can run on a device. Kernels mirror only once, so each scale
+ * must be longer than its window's radius. */
 #define VIF_SIDE_FOR(scale) ((VIF_RADIUS(scale) + 1) << (scale))
 enum { VIF_DEVICE_MIN_SIDE = VIF_SIDE_FOR(VIF_SCALES - 1) };
 STATIC_ASSERT(VIF_SIDE_FOR(0) <= VIF_DEVICE_MIN_SIDE && VIF_SIDE_FOR(1) <= VIF_DEVICE_MIN_SIDE &&
@@ -67,8 +68,8 @@ INLINE int vif_run_y(int item)
     return item % VIF_TILE_HEIGHT;
 }
 
-/* The items of two runs, one above the other, each write half of the samples that these become in
- * the next scale: VIF_RUN / 4 of them, from here in the halved tile. */
+/* Two runs, one above the other, halve into VIF_RUN / 2 samples of the next scale. Each of their
+ * items writes half of those, starting at this position in the halved tile. */
 INLINE int vif_halved_x(int item)
 {
     return vif_run_x(item) / 2 + vif_run_y(item) % 2 * (VIF_RUN / 4);

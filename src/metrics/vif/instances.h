@@ -1,5 +1,5 @@
-/* Ends a file that defines measure_band(): specialises that for each scale and sample size, and
- * fills the table with the results. */
+/* Specialises measure_band() for each scale and sample size, and fills the function table with the
+ * results. Include it at the end of a file that defines measure_band(). */
 
 static void band_0_8bit(const VifState *state, const VifBand *band, void *scratch, VifSums *sums)
 {

@@ -1,5 +1,5 @@
-/* VIF's kernels. Each scores one scale and halves it, a tile to a group, with windows that slide
- * through registers. Below scale 0, a word holds a sample of each picture, the reference's low. */
+/* VIF's kernels. Each scores one scale and halves it into the next, one tile to a group. Scales 1
+ * to 3 pack both pictures into one word per sample, with the reference in the low half. */
 #include "metrics/vif/launch.h"
 
 enum {
@@ -31,7 +31,8 @@ typedef struct VifTextured {
 typedef struct VifTile {
     union {
         VifColumns columns;
-        /* Textured pixels are shared out anew, so that a few of them do not hold up every item. */
+        /* Textured pixels are queued and spread over all items, so that a few do not stall the
+         * group. */
         VifTextured queue[VIF_QUEUE_SIZE];
     } stage;
     uint64_t flat_variance;
@@ -52,8 +53,8 @@ DEVICE uint32_t vif_filter(PRIVATE const uint32_t *v, int centre, int window, ui
     return sum;
 }
 
-/* The whole sum, less `bits` bits, rounded. `high` has the high halves of v; their sum tells what
- * the wrapped one lacks. */
+/* The window's full 48-bit sum, shifted right by `bits` with rounding. `high` has the upper 16 bits
+ * of each v, whose sum supplies the bits that the 32-bit sum loses. */
 DEVICE uint32_t vif_filter_split(PRIVATE const uint32_t *v, PRIVATE const uint32_t *high,
                                  int centre, int window, int bits)
 {
@@ -62,7 +63,7 @@ DEVICE uint32_t vif_filter_split(PRIVATE const uint32_t *v, PRIVATE const uint32
     return (top << (16 - bits)) + (rest >> bits);
 }
 
-/* The same, for values that can be added in pairs. */
+/* The same, for values small enough that the sum of two fits 32 bits. */
 DEVICE uint32_t vif_filter_long(PRIVATE const uint32_t *v, int centre, int window, int bits)
 {
     uint64_t sum = (uint64_t)vif_tap(window, 0) * v[centre] + (1u << bits >> 1);
@@ -156,7 +157,8 @@ DEVICE void vif_vertical(Work w, VifArgs args, LOCAL VifColumns *columns,
     }
     if (scale == 0 && !args.scored)
         return;
-    /* Given bare products of bytes, nvcc computes them again for every window, as dot products. */
+    /* `zero` is 0, but nvcc cannot know that. Without it, nvcc recomputes the products of bytes for
+     * every window, as dot products. */
     const uint32_t zero = kind == VIF_8BIT ? (uint32_t)args.depth - 8 : 0;
     vif_moment_down(columns->ref_ref, w.item, ref, ref, scale, kind, depth, zero);
     vif_moment_down(columns->ref_dis, w.item, ref, dis, scale, kind, depth, zero);

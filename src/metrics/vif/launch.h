@@ -9,7 +9,7 @@ typedef struct VifArgs {
     int width, height;
     int pitch; /* in samples */
     int depth;
-    int scored; /* if not, the scale is only halved */
+    int scored; /* if 0, the scale is only halved */
     int limits;
     VifLimit limit[VIF_LIMITS];
 } VifArgs;

@@ -5,7 +5,8 @@
 
 enum { MANTISSAS = 1 << 15, PER_ENTRY = MANTISSAS / VIF_LOG_ENTRIES };
 
-/* The fraction of log2(2^15 + mantissa). Going through a float raises 38 of the values. */
+/* The fraction of log2(2^15 + mantissa), in fixed point. Like libvmaf, it rounds to a float first,
+ * which raises 38 of the values by one. */
 static int rounded_log(int mantissa)
 {
     const float value = (float)log2(MANTISSAS + mantissa);

@@ -1,5 +1,6 @@
 /* The map of VIF's local loss: at each scale, a pixel's share of the denominator less its share of
- * the numerator. It takes the usual walk over the frame, with band functions that keep them. */
+ * the numerator. It runs the usual walk over the frame, but with band functions that store each
+ * pixel's share. */
 #include "metrics/maps.h"
 #include "metrics/vif/vif.h"
 

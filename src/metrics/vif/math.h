@@ -70,8 +70,9 @@ INLINE int32_t vif_central_moment(uint32_t moment, uint32_t mean_a, uint32_t mea
     return (int32_t)(moment - (uint32_t)(((uint64_t)mean_a * mean_b + 0x80000000u) >> 32));
 }
 
-/* The rounded logarithm of the leading 16 bits of v, for v >= 2^15. It rises by at most one in
- * eight mantissas, so an entry serves eight, with the place of the step in its low three bits. */
+/* log2 of the leading 16 bits of v, for v >= 2^15, as libvmaf's table of 32768 entries gives it.
+ * That value rises by at most one over eight mantissas, so one entry of this table serves eight,
+ * and its low three bits say where the rise comes. */
 INLINE uint32_t vif_log2(GLOBAL const uint16_t *table, uint32_t v)
 {
     const int zeros = clz32(v);
@@ -84,8 +85,9 @@ INLINE uint32_t vif_reference_information(GLOBAL const uint16_t *table, int32_t 
     return vif_log2(table, (uint32_t)ref_variance + VIF_NOISE) - VIF_NOISE_BITS * VIF_LOG_ONE;
 }
 
-/* The distorted picture is modelled as gain * reference + noise, which splits its variance in two.
- * By Cauchy and Schwarz, with the errors above, their sum stays under 1.6 * 2^30. */
+/* The distorted picture is modelled as gain * reference + noise, which splits its variance into a
+ * signal and a noise part. By the Cauchy-Schwarz inequality, and allowing for the rounding errors
+ * above, their sum stays under 1.6 * 2^30. */
 typedef struct VifChannel {
     uint32_t signal; /* gain^2 * the reference's variance, before the gain is limited */
     uint32_t noise;

@@ -1,9 +1,9 @@
-/* The walk over a frame: all four scales in one pass, band by band. */
+/* VIF on the CPU: all four scales in one pass over the frame, in bands of VIF_BAND_ROWS rows. */
 #include "metrics/vif/geometry.h"
 #include "metrics/vif/vif.h"
 
-/* A band of a smaller scale is measured as soon as its window is complete, so only a ring of that
- * scale's rows is ever kept: the band, its margin above, and the half band that completed it. */
+/* A band of a smaller scale is measured as soon as all rows under its window exist. So that scale
+ * keeps only a ring of rows: the band, the margin above it, and the half band below it. */
 enum { RING_ROWS = 2 * VIF_BAND_ROWS };
 STATIC_ASSERT(VIF_RADIUS(1) <= VIF_BAND_ROWS / 2, "half a band completes a window");
 

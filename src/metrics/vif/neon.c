@@ -1,5 +1,5 @@
-/* VIF on NEON. A band is crossed block by block, so that everything stays in the first-level cache.
- */
+/* VIF for NEON. A band is processed in blocks of columns, so that the work stays in the first-level
+ * cache. */
 #include "metrics/vif/neon_filter.h"
 
 /* vif_log2(), modulo 2^16. */
@@ -59,7 +59,8 @@ ALWAYS_INLINE void add_information(const VifState *state, Eight ref, Eight dis, 
     }
 }
 
-/* vif_central_moment() of the product whose digits start at `low`, or 0 if that is negative. */
+/* vif_central_moment(), or 0 if that is negative. `low` is the row of the product's low 16 bits,
+ * and the row of its high bits follows. */
 ALWAYS_INLINE Eight central_moment(const uint16_t *low, Eight mean_a, Eight mean_b, Taps taps,
                                    int scale)
 {
@@ -126,7 +127,7 @@ ALWAYS_INLINE void halve_block(const Scratch *s, const VifBand *band, int x, int
     }
 }
 
-/* The end of one block is the start of the next. */
+/* Moves the last columns of a block to its start, where the next block needs them as its margin. */
 ALWAYS_INLINE void carry_margins(uint16_t (*rows)[PITCH], int count)
 {
     for (int i = 0; i < count; i++)

@@ -1,6 +1,7 @@
-/* VIF's filters for NEON. Every term is 16 bits wide, for the widening multiply-accumulate; 32-bit
- * values go as two terms. Where terms have a bit to spare, the two that share a tap are added
- * first, which halves the multiplications. */
+/* VIF's filters for NEON. A term is one of the quantities that are filtered: a picture's samples,
+ * or a product of two. Every term has 16 bits, for the widening multiply-accumulate, so a 32-bit
+ * product is split into two terms, its digits. Where terms have a bit to spare, the two inputs that
+ * share a tap are added first, which halves the multiplications. */
 #ifndef FV_METRICS_VIF_NEON_FILTER_H
 #define FV_METRICS_VIF_NEON_FILTER_H
 
@@ -10,10 +11,10 @@
 /* The low digit of a product is followed by the high one. */
 enum { REF, DIS, REF_REF, DIS_DIS = REF_REF + 2, REF_DIS = DIS_DIS + 2, TERMS = REF_DIS + 2 };
 
-/* How the products of samples become the terms of the vertical pass. */
+/* How products of samples are split into digits for the vertical pass, by the samples' depth. */
 typedef enum Digits {
-    CENTRED,   /* 8 bits: one of 15 bits, (a - 128) * (b - 128) + CENTRED_BIAS */
-    DIGITS_15, /* up to 15 bits */
+    CENTRED,   /* 8 bits: one digit, (a - 128) * (b - 128) + CENTRED_BIAS */
+    DIGITS_15, /* 9 to 15 bits: two digits of 15 bits */
     DIGITS_16,
 } Digits;
 
@@ -48,7 +49,7 @@ ALWAYS_INLINE Taps load_taps(int window)
     UNROLL
     for (int k = 0; k <= VIF_MAX_RADIUS; k++)
         taps.lanes[k / LANES16][k % LANES16] = (uint16_t)vif_tap(window, k);
-    /* Knowing the values, gcc would set them up again inside the loops. */
+    /* Hides the values from gcc, which would otherwise set them up again inside the loops. */
     __asm__("" : "+w"(taps.lanes[0]), "+w"(taps.lanes[1]));
     return taps;
 }

@@ -1,4 +1,10 @@
-/* Visual information fidelity in fixed point, at four scales: libvmaf's `vif`. */
+/* Visual information fidelity (VIF) in fixed point: its options, and the step from totals to
+ * scores. See Sheikh and Bovik, IEEE Transactions on Image Processing 15(2), 2006.
+ *
+ * At each of four scales, a Gaussian window gives the local variances and the covariance of the two
+ * pictures. Where the reference's variance is below the eye's noise, a pixel is flat; otherwise it
+ * is textured. A textured pixel's information is a logarithm of signal over noise. The score is the
+ * information in the distorted picture over that in the reference. */
 #include "metrics/vif/vif.h"
 #include "metrics/vif/geometry.h"
 

@@ -21,9 +21,10 @@ typedef struct VifLog {
     uint16_t steps[VIF_LOG_ENTRIES]; /* for vif_log2() */
 } VifLog;
 
-/* The same fractions without a table. For a mantissa m in [1, 2) and u = m - VIF_LOG_CENTRE, they
- * are VIF_LOG_AT_CENTRE + round(u * series(u)), by Horner's rule in fused multiply-adds. A linear
- * program placed the coefficients so that all 32768 round as in the table; a test tries each. */
+/* The table's values as a polynomial, for x86, where a look-up is slow. For a mantissa m in [1, 2)
+ * and u = m - VIF_LOG_CENTRE, the fraction of the logarithm is VIF_LOG_AT_CENTRE + round(u *
+ * series(u)), by Horner's rule with fused multiply-adds. A linear program chose the coefficients so
+ * that all 32768 mantissas round as in the table, and a test tries each. */
 enum { VIF_LOG_DEGREE = 8, VIF_LOG_AT_CENTRE = 1153 };
 #define VIF_LOG_CENTRE 0x1.7a3202p+0f
 static const float vif_log_series[VIF_LOG_DEGREE] = {
@@ -35,22 +36,23 @@ typedef struct VifState {
     VifLog log;
     int limits;
     double squared_limit[VIF_LIMITS];
-    int first_scale; /* that any variant scores */
+    int first_scale; /* the first that any variant scores */
 } VifState;
 
 /* Up to VIF_BAND_ROWS rows of one scale, from an even row. */
 typedef struct VifBand {
     int width, rows;
-    int depth;   /* 16 below scale 0 */
+    int depth;   /* 16 at scales 1 to 3 */
     bool scored; /* if not, it is only halved */
     /* From the window's radius above the first row to as far below the last, already mirrored, and
      * one more if `rows` is odd. */
     const void *ref[VIF_WINDOW_ROWS], *dis[VIF_WINDOW_ROWS];
     /* Receive rows / 2 rows of the next scale, if there is one. */
     uint16_t *half_ref[VIF_BAND_ROWS / 2], *half_dis[VIF_BAND_ROWS / 2];
-    /* The same band of several encodes is measured in a row. The first may leave what it found in
-     * the reference in `record`, which is NULL if it is alone. One that follows may rely on that,
-     * and leave out `half_ref` and the reference's sum. */
+    /* When several encodes share a reference, each band is measured for all of them in turn. The
+     * first call may store the reference's means and variances in `record`, which is NULL for a
+     * single encode. Later calls have `follows` set: they may read the record, and need not write
+     * `half_ref` or the reference's sum. */
     void *record;
     bool follows;
 } VifBand;
@@ -76,7 +78,8 @@ void fv_vif_measure_encodes(const Pass *pass, const Frames *frames, int count, v
                             void *const *totals);
 void fv_vif_plan(const Pass *pass, Plan *plan, Buffer totals);
 
-/* A flat pixel counts as 1, less its variance over the largest, 127.5^2. This is that deduction. */
+/* A flat pixel keeps 1 bit, less the distorted picture's variance there over the largest possible,
+ * 127.5^2. This is the total of those deductions. */
 static inline double vif_flat_loss(const VifSums *sums)
 {
     return (double)sums->flat_variance / 16384 / 65025;

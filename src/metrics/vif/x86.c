@@ -1,5 +1,6 @@
-/* VIF on AVX2 and AVX-512. A band is crossed block by block, so that everything stays in the
- * first-level cache. The taps fill most registers, so each loop over a block does little else. */
+/* VIF for AVX2 and AVX-512. A band is processed in blocks of LANES16 columns, so that the work
+ * stays in the first-level cache. The taps fill most registers, so each loop over a block does only
+ * one step. */
 #include "metrics/vif/x86_filter.h"
 #include "metrics/vif/x86_information.h"
 
@@ -25,7 +26,7 @@ ALWAYS_INLINE void store_both(Vec *to, Both v)
     to[1] = v.odd;
 }
 
-/* Puts the odd lanes where widening multiplications take them from. The load does that for free. */
+/* v_odd32() of a vector in memory. This load duplicates the odd lanes without a shuffle. */
 ALWAYS_INLINE Vec load_odd_lanes(const Vec *from)
 {
     Vec odd;
@@ -46,7 +47,7 @@ ALWAYS_INLINE Vec less_product(uint32_t more, const Vec *a, const Vec *b)
 ALWAYS_INLINE Both central_moment(const Term *product, const Vec *mean_a, const Vec *mean_b,
                                   const Taps *taps)
 {
-    const uint32_t lack = BIAS + (BIAS >> 16); /* of the signed terms */
+    const uint32_t lack = BIAS + (BIAS >> 16); /* what the terms lost by being made signed */
     Both sum[2] = {
         both_of(32768),
         {less_product(lack, &mean_a[0], &mean_b[0]), less_product(lack, &mean_a[1], &mean_b[1])},
@@ -74,7 +75,9 @@ ALWAYS_INLINE void find_variance(Statistics *found, const Columns *columns, int 
     store_both(found->variance[y], central_moment(square, found->mean[y], found->mean[y], taps));
 }
 
-/* Meanwhile, loads `parts` of the first `ahead` pairs of the block at column `next`. */
+/* The horizontal pass for both pictures' means and variances. To overlap loads with arithmetic, it
+ * also loads the first `ahead` row pairs of the block at column `next`, with the terms in
+ * `parts`. */
 ALWAYS_INLINE void find_statistics(Scratch *s, Statistics *ref, const VifBand *band, int ahead,
                                    int next, int parts, int scale, bool wide)
 {
@@ -113,7 +116,8 @@ ALWAYS_INLINE Texture find_texture(const Statistics *ref, int rows)
 /* The sum of the variances, in 64-bit lanes. */
 ALWAYS_INLINE Vec sum_flat_block(const Statistics *dis, int rows)
 {
-    /* Each lane takes two 32-bit values as one number, and the upper ones are put right after. */
+    /* Each pair of 32-bit values is added as one 64-bit number. The upper values then count 2^32
+     * times too much, which their separate sum corrects at the end. */
     Vec both = v_zero(), upper = v_zero();
     for (int y = 0; y < rows; y++) {
         const Vec v = V(add_epi32)(V(max_epi32)(dis->variance[y][0], v_zero()),
@@ -203,8 +207,10 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
     int covered = -2 * LANES16; /* the last block that has the terms of the covariance */
     start_queue(&s->queue);
 
-    /* The vertical pass runs one block ahead, less the window's radius. It expects texture to go
-     * on, and catches up with the covariance where texture starts. */
+    /* The horizontal pass of a block reads two blocks of the vertical pass, `left` and `right`,
+     * which start the window's radius before it. Only textured pixels need the covariance. Its
+     * terms are filtered with the others if the last block had texture; where texture starts, they
+     * are made up afterwards. */
     for (int x = -LANES16; x < band->width; x += LANES16) {
         const int left = x - VIF_RADIUS(scale), right = left + LANES16, next = right + LANES16;
         const int parts = textured_rows ? VARIANCES | COVARIANCE : VARIANCES;

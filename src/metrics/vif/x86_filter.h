@@ -1,9 +1,12 @@
 /* VIF's filters for AVX2 and AVX-512, on blocks of one vector of columns.
  *
- * Both passes are the same operation. Neighbours are paired in 32-bit set, and each vector
- * of pairs is multiplied by two pairs of taps, one for the even outputs and one for the odd. All
- * terms are 16 bits wide, less 32768 to make them signed (but for 8-bit samples); 32-bit values go
- * as two terms. */
+ * A term is one of the quantities that are filtered: a picture's samples, or a product of two.
+ * Every term has 16 bits, so a 32-bit product is split into two terms. Terms other than 8-bit
+ * samples have 32768 subtracted, to make them signed.
+ *
+ * Both passes are the same operation. Two neighbouring inputs share a 32-bit lane, and each vector
+ * of such pairs is multiplied by two pairs of taps, one for the even outputs and one for the
+ * odd. */
 #ifndef FV_METRICS_VIF_X86_FILTER_H
 #define FV_METRICS_VIF_X86_FILTER_H
 
@@ -17,13 +20,13 @@ ALWAYS_INLINE int square_term(int side)
     return REF_REF + 2 * side;
 }
 
-/* The reference is left out of a band that follows another. */
+/* The first picture to filter. The reference is skipped if an earlier encode has recorded it. */
 ALWAYS_INLINE int first_side(const VifBand *band)
 {
     return band->follows ? DIS : REF;
 }
 
-/* Each term's sum lacks 32768 * 65536. */
+/* What a filtered term lacks for having been made signed: 32768 times the taps' sum of 65536. */
 #define BIAS 0x80000000u
 
 /* Only textured pixels need the covariance, so its terms can be left for later. */
@@ -35,7 +38,7 @@ typedef struct Columns {
     Term halved[VIF_BAND_ROWS / 2][2];
 } Columns;
 
-/* A pair of rows, as both sets of columns. */
+/* Two interleaved rows of each term, in the two sets of columns that x86_term.h describes. */
 typedef Vec RowPair[TERMS][2];
 
 STATIC_ASSERT(2 * VIF_MAX_RADIUS <= LANES16, "a window spans two blocks at most");
@@ -46,8 +49,8 @@ typedef struct Both {
     Vec even, odd;
 } Both;
 
-/* A window, laid over the inputs that a scale's own window covers. Pair j is inputs 2j and 2j + 1.
- */
+/* The taps of the filter of scale `window`, laid over the inputs that the filter of `scale` covers.
+ * The two differ when halving. Pair j is for inputs 2j and 2j + 1. */
 typedef struct Taps {
     int scale, window;
     Both pair[VIF_MAX_RADIUS + 1];
@@ -83,8 +86,9 @@ ALWAYS_INLINE Vec multiply_add(Vec sum, Vec pair, Vec taps, int j)
     __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(pair), "v"(taps));
     return sum;
 #else
-    /* Left to reorder the additions, gcc computes all the products first, and spills them. It may
-     * see the first, which it drops if the sum starts from 0. */
+    /* The assembly keeps gcc from reordering the additions, or it would compute all products first
+     * and spill them. The first addition stays visible, so that gcc can drop it if the sum starts
+     * from 0. */
     if (j == 0)
         return v_madd(sum, pair, taps);
     Vec next;
@@ -93,7 +97,7 @@ ALWAYS_INLINE Vec multiply_add(Vec sum, Vec pair, Vec taps, int j)
 #endif
 }
 
-/* Halving has no use for the odd outputs. */
+/* Adds pair j to the sums. When halving, only the even outputs are needed. */
 ALWAYS_INLINE void add_pair(Both *sum, Vec pair, const Taps *taps, int j)
 {
     const int offset = 2 * j - VIF_RADIUS(taps->scale);
@@ -103,7 +107,8 @@ ALWAYS_INLINE void add_pair(Both *sum, Vec pair, const Taps *taps, int j)
         sum->odd = multiply_add(sum->odd, pair, taps->pair[j].odd, j);
 }
 
-/* A sum starts from `start`, unless it is to be doubled. */
+/* A sum starts from `start`. For the last window it starts from 0, and end_sum() doubles it before
+ * adding `start`. */
 ALWAYS_INLINE Both start_sum(Both start, int window)
 {
     return window == VIF_SCALES - 1 ? (Both){v_zero(), v_zero()} : start;
@@ -143,7 +148,7 @@ ALWAYS_INLINE void store_side(Vec (*term)[2], int side, const Vec sets[2], bool 
     }
 }
 
-/* Takes two rows of each picture. */
+/* Stores the terms in `parts` for two rows of each picture. */
 ALWAYS_INLINE void store_terms(Vec (*term)[2], const VifBand *band, const Vec ref[2],
                                const Vec dis[2], int parts, bool wide)
 {
@@ -185,7 +190,7 @@ ALWAYS_INLINE Vec load_picked(const void *row, const uint16_t *columns, int firs
 ALWAYS_INLINE void load_pair(RowPair *pairs, const VifBand *band, int j, int x, int parts,
                              bool wide)
 {
-    /* There are too many rows for the hardware to follow. */
+    /* The band has more rows than the hardware prefetcher can track. */
     const int ahead = imin((x << wide) + 2 * CACHE_LINE, (band->width - 1) << wide);
     Vec ref[2], dis[2];
     UNROLL
@@ -286,7 +291,8 @@ ALWAYS_INLINE void filter_block(Columns *to, RowPair *pairs, int x, int loaded, 
     const int depth = scale ? 16 : wide ? band->depth : 8, rows = band->rows;
     const int count = (rows + 1) / 2 + VIF_RADIUS(scale);
 
-    /* Loading is bound by stores, so as much of it as can be runs beside the multiplications. */
+    /* Loading pairs is limited by stores and filtering by multiplications, so most pairs are loaded
+     * inside the filtering loop below. */
     if (UNLIKELY(x < 0 || x + LANES16 > band->width)) {
         load_edge(pairs, band, count, x, parts, scale, wide);
         loaded = count;

@@ -48,7 +48,8 @@ NOINLINE void take_sums(const VifState *state, Queue *queue, bool follows, VifSu
     clear_sums(queue);
 }
 
-/* Returns the new length. A pixel that keeps no information is given no covariance. */
+/* Queues a whole vector at `at`, and returns the new length. A pixel that keeps no information gets
+ * a covariance of 0. */
 ALWAYS_INLINE int enqueue_all(Queue *queue, int at, Vec ref, Vec dis, Vec covariance)
 {
     assert(at + LANES32 <= QUEUE_SIZE);
@@ -122,7 +123,8 @@ ALWAYS_INLINE void limit_signals(Vec signal[LOG_CHAINS], const Queue *queue, int
         if (squared_limit == 1) {
             signal[i] = V(min_epi32)(signal[i], ref);
         } else {
-            /* A large limit hardly ever bites. The signal is rounded up here. */
+            /* A large limit rarely applies, so first test cheaply whether it can: `spare` turns
+             * negative if signal / 2^bits, rounded up, exceeds the variance. */
             const Vec scaled =
                 V(srlv_epi32)(V(add_epi32)(signal[i], v_set32((1u << bits) - 1)), v_set32(bits));
             spare |= V(sub_epi32)(ref, scaled);
@@ -158,7 +160,8 @@ WITH_FMA ALWAYS_INLINE void add_with_noise(LogSum *sum, int32_t *values, bool ma
     add_logarithms(sum, noisy);
 }
 
-/* Takes all whole steps from the queue. */
+/* Adds the information of the queue's entries to its sums, QUEUE_STEP at a time, and keeps the rest
+ * queued. */
 WITH_FMA NOINLINE void drain(const VifState *state, Queue *queue, bool follows, VifSums *sums)
 {
     const int length = queue->length / QUEUE_STEP * QUEUE_STEP, limits = state->limits;

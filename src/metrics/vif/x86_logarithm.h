@@ -4,13 +4,15 @@
 
 #include "metrics/vif/x86_term.h"
 
-/* The rest of the AVX2 code is compiled without, so that nothing is ever fused by accident. */
+/* Only these functions may use FMA. The rest of the AVX2 code is compiled without it, so that
+ * nothing is fused by accident. */
 #define WITH_FMA __attribute__((target("fma")))
 
 /* Vectors that go through the polynomial side by side, to hide its latency. */
 enum { LOG_CHAINS = 4 };
 
-/* From here, a float's last place is 1, so adding a fraction also rounds it. */
+/* Sums start from this value, where floats are 1 apart, so each addition also rounds to a whole
+ * number. */
 #define WHOLE_NUMBERS 0x1.8p23f
 
 enum { LOG_SUM_CAPACITY = 1 << 11 }; /* logarithms in each lane */

@@ -6,7 +6,8 @@
 #include "kernel/x86_shuffle.h"
 #include "metrics/vif/vif.h"
 
-/* Specialised and unrolled, this code takes gcc minutes to instrument. */
+/* With AddressSanitizer, gcc takes minutes over the inlined and unrolled code, so both are turned
+ * off. */
 #ifdef __SANITIZE_ADDRESS__
 #undef ALWAYS_INLINE
 #define ALWAYS_INLINE static inline
@@ -27,9 +28,9 @@ ALWAYS_INLINE void push_term(Term *term, Vec v)
     term->right = v;
 }
 
-/* The 32-bit lanes from number n on, for n <= 8. A load leaves the vector units to the
- * multiplications. With VNNI, a shuffle for every other one is as fast on Intel's cores, and halves
- * the loads that span two cache lines. */
+/* A vector of a term from its n-th 32-bit lane on, for n <= 8. An unaligned load leaves the vector
+ * units free for the multiplications. With VNNI, every other one is a shuffle instead, which is as
+ * fast on Intel's cores and halves the loads that span two cache lines. */
 ALWAYS_INLINE Vec slide(const Term *term, int n)
 {
 #ifdef __AVX512VNNI__

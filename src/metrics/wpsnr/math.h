@@ -5,7 +5,8 @@
 #include "kernel/real_math.h"
 #include "metrics/wpsnr/geometry.h"
 
-/* From 1/2 at level 300 of 10-bit luma, it doubles every 200 levels, up to 4. */
+/* The weight of an error: 1/2 up to a 10-bit luma of 300, then doubling every 200 levels, up to
+ * 4. */
 INLINE Real wpsnr_weight(Whole luma, int depth)
 {
     const Whole level = (luma << 2) >> (depth - 8);

@@ -21,7 +21,7 @@ static inline int wpsnr_planes(const FoveaFormat *format)
     return has_scored_chroma(format) ? 3 : 1;
 }
 
-/* All but the pitches. */
+/* The arguments for one plane, without the pitches, which only kernels need. */
 static inline WpsnrArgs wpsnr_plane(const FoveaFormat *format, int plane)
 {
     return (WpsnrArgs){

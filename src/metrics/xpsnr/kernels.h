@@ -47,7 +47,8 @@ DEVICE void xpsnr_add_activity(Work w, XpsnrArgs args, LOCAL XpsnrBlock *block,
     history.previous = xpsnr_weight_of_age(1, args.grid.order, args.timeline.frame);
     history.before_previous = xpsnr_weight_of_age(2, args.grid.order, args.timeline.frame);
 
-    /* An item has at most 552 cells of 48 times the peak, or 253 of 12 times. */
+    /* These cannot overflow: an item sums at most 552 cells of up to 48 times the peak sample, or
+     * 253 of up to 12 times. */
     uint32_t spatial = 0, temporal = 0;
     for (int y = share.y; y < share.bottom; y += share.down) {
         XpsnrWindow window;

@@ -1,5 +1,9 @@
-/* The activity of one cell, which is a sample or two by two of them, and starts at column x.
- * Columns past `last` read that one. `step` and `wide` are constants. */
+/* XPSNR's activity, which says how busy the reference is: a high-pass filter in space, and a
+ * difference in time.
+ *
+ * Activity is computed for each cell, which is one sample (`step` 1) or, in large pictures, two by
+ * two (`step` 2). A cell starts at column x, and columns past `last` repeat that one. `step` and
+ * `wide` are constants. */
 #ifndef FV_METRICS_XPSNR_MATH_H
 #define FV_METRICS_XPSNR_MATH_H
 
@@ -16,7 +20,8 @@ typedef struct XpsnrHistory {
     int previous, before_previous; /* the weights of ages 1 and 2 */
 } XpsnrHistory;
 
-/* A difference of the first or the second order. Frames before the first count as black. */
+/* The weight of the frame `age` frames ago in a first or second difference over time. Frames before
+ * the clip's first count as black, so their weight is 0. */
 INLINE int xpsnr_weight_of_age(int age, int order, int frame)
 {
     if (age > order || age > frame)

@@ -1,4 +1,4 @@
-/* What vector.h needs, for NEON. */
+/* XPSNR for NEON: the types and helpers with which vector.h makes the row functions. */
 #include "kernel/neon.h"
 
 typedef int16x8_t Words;

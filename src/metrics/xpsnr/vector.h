@@ -6,7 +6,9 @@
  *   weights(even, odd)    Words that alternate between the two */
 #include "metrics/xpsnr/xpsnr.h"
 
-/* The fine filter reaches 12 times the peak, and a coarse cell's column changes by 4 times. */
+/* The depths that fit 16-bit lanes. With cells of one sample (fine), the spatial filter reaches 12
+ * times the peak. With cells of 2x2 (coarse), the temporal difference of a column reaches 4
+ * times. */
 enum { MOST_FINE_DEPTH = 11, MOST_COARSE_DEPTH = 13 };
 
 typedef uint32_t Sums __attribute__((vector_size(sizeof(Pairs))));

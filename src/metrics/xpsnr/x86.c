@@ -1,4 +1,4 @@
-/* What vector.h needs, for AVX2 and AVX-512. */
+/* XPSNR for AVX2 and AVX-512: the types and helpers with which vector.h makes the row functions. */
 #include "kernel/x86.h"
 
 typedef int16_t Words __attribute__((vector_size(VEC_BYTES)));

@@ -109,7 +109,8 @@ static double weight_of(const Pass *pass, const XpsnrBlock *block, int column, i
     const int inner_width = extent(column, side, luma->width, grid->step);
     const int inner_height = extent(row, side, luma->height, grid->step);
 
-    /* Both exceptions are slips in FFmpeg, but every published score has them. */
+    /* This case and `unfiltered` below are mistakes in FFmpeg. Every published score includes them,
+     * so they are reproduced. */
     if (inner_width <= 0 || inner_height <= 0 || !is_weighted(&pass->format))
         return 1;
     const bool unfiltered = grid->step == 2 && width <= MOST_UNFILTERED_WIDTH;
@@ -119,7 +120,8 @@ static double weight_of(const Pass *pass, const XpsnrBlock *block, int column, i
     return 1 / fmax(spatial + temporal, 1 << (pass->format.depth - 6));
 }
 
-/* In place and in raster order, so two of the three neighbours are already smoothed. */
+/* Limits each weight to the largest of its left, right and upper neighbours. As in FFmpeg, it works
+ * in place, so the left and upper ones are already smoothed. */
 static void smooth(const XpsnrGrid *grid, double *weights)
 {
     const int count = grid->columns * grid->rows;
@@ -178,8 +180,8 @@ static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const v
     return FOVEA_OK;
 }
 
-/* It averages the roots of the frames' errors. Those are whole numbers, so their decibels give them
- * back. */
+/* A plane's score for the clip, from the mean of the roots of the frames' errors. Each error is a
+ * whole number, so it can be recovered exactly from the frame's score. */
 static double clip_average(const ClipScores *clip, int plane)
 {
     const double energy = peak_energy(&clip->format, plane);

@@ -10,8 +10,9 @@
 /* Up to this depth, the squared errors of a pair of columns fit 32 bits for that many rows. */
 enum { XPSNR_PAIRED_DEPTH = 12, XPSNR_SUMMED_ROWS = 128 };
 
-/* A block's side is no multiple of a vector's, so each of these adds a row of cells to the sums of
- * pairs of columns, and those are added to the blocks once. */
+/* The row functions. A block's width is not a multiple of a vector's, so they work on whole rows
+ * and keep one sum for each pair of columns. measure.c adds those sums to the blocks every so many
+ * rows. */
 typedef struct XpsnrDsp {
     void (*spatial)(uint32_t *sums, const XpsnrWindow *window, int width);
     void (*temporal)(uint32_t *sums, const XpsnrHistory *history, int width);

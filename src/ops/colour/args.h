@@ -12,12 +12,13 @@ typedef struct Rational {
     float above[RATIONAL_DEGREE + 1], below[RATIONAL_DEGREE + 1];
 } Rational;
 
-/* What becomes of the signal: the curve gives light from 0 to 1, which is then mixed. */
+/* How the signal (R'G'B' from 0 to 1) becomes light. The transfer curve gives light from 0 to 1,
+ * and an optional matrix and offset then turn that into what the metric needs. */
 typedef struct LightArgs {
     int curve;
     float gamma;              /* HLG only: the system gamma */
     float darkest, brightest; /* PQ only: limits on the light, where 1 is 10,000 cd/m2 */
-    int mixed;                /* if 0, the light is the result */
+    int mixed;                /* whether to apply `mix` and `offset` */
     float mix[3][3], offset[3];
 } LightArgs;
 

@@ -1,3 +1,4 @@
+/* Sets up the conversion from samples to light, and wraps it as an operation. */
 #include "ops/colour/colour.h"
 
 #include <assert.h>

@@ -36,7 +36,7 @@ DEVICE void colour_convert(Work w, ColourArgs args, LOCAL NoLocal *unused,
 DEVICE void colour_convert_grey(Work w, ColourArgs args, LOCAL NoLocal *unused,
                                 GLOBAL const uint8_t *luma, GLOBAL float *output)
 {
-    args.grey = 1; /* as it is already, but now the compiler knows */
+    args.grey = 1; /* already so; lets the compiler drop the other paths */
     colour_convert(w, args, unused, luma, luma, luma, output);
 }
 

@@ -16,8 +16,8 @@ INLINE Real colour_clamp(Real x, float low, float high)
     return real_min(real_max(x, real_splat(low)), real_splat(high));
 }
 
-/* Chroma is interpolated down and then across. Only colour_midway() rounds, and only above 12
- * bits, so all other steps may be done in any order, or in integers. */
+/* Chroma is interpolated vertically and then horizontally. Every step is exact in floats but
+ * colour_midway(), which rounds above 12 bits. So the other steps may be done in any order. */
 
 /* Catmull-Rom, a quarter of the way from `nearest` to `next`, of four codes in a line. */
 INLINE Real colour_quarter_way(Real behind, Real nearest, Real next, Real beyond)
@@ -37,19 +37,20 @@ INLINE Real colour_blend(Real nearest, Real other, float weight)
     return nearest + (other - nearest) * weight;
 }
 
-/* A chroma code, around 0. */
+/* A chroma code as a signed distance from neutral, clamped to its range. */
 INLINE Real colour_centred(PRIVATE const ColourArgs *args, Real code)
 {
     return colour_clamp(code - args->chroma_zero, -args->chroma_limit, args->chroma_limit);
 }
 
-/* Of a luma code, or of one of R, G and B. */
+/* Scales a code of Y, R, G or B so that black is 0 and white is 1. */
 INLINE Real colour_level(PRIVATE const ColourArgs *args, Real code)
 {
     return (colour_clamp(code, args->luma_low, args->luma_high) - args->black) * args->luma_unit;
 }
 
-/* Stands for a signal of 0. It spares the curves a special case, and keeps their results normal. */
+/* The signal of black. Being just above 0, it spares the curves a special case and keeps their
+ * results out of the denormals. */
 #define COLOUR_BLACK 1e-9f
 
 INLINE Real colour_clip(Real signal)
@@ -93,8 +94,8 @@ INLINE Real colour_rational(PRIVATE const Rational *f, Real x)
     return above / below;
 }
 
-/* A minimax fit of the light's fourth root. With its rounding, it gives the exact light of a signal
- * within 5e-7 of v, also next to black, where that takes a small relative error. */
+/* The PQ curve, as a minimax fit of the light's fourth root. The result is the exact light of some
+ * signal within 5e-7 of v, rounding included. That also holds next to black. */
 INLINE Real colour_pq(Real v)
 {
     const Rational fit = {
@@ -107,14 +108,14 @@ INLINE Real colour_pq(Real v)
     return squared * squared;
 }
 
-/* Scene light. */
+/* The inverse of HLG's camera curve, which gives the light of the scene. */
 INLINE Real colour_hlg(Real v)
 {
     const Real upper = (real_exp2((v - 0.55991073f) * 8.06728566f) + 0.28466892f) * (1.0f / 12);
     return real_if_above(v, 0.5f, upper, v * v * (1.0f / 3));
 }
 
-/* One component. HLG's light still lacks colour_hlg_display(). */
+/* Applies a transfer curve to one of R', G' and B'. For HLG, colour_hlg_display() must follow. */
 INLINE Real colour_curve(PRIVATE const LightArgs *args, int curve, Real v)
 {
     if (curve == CURVE_BT1886)
@@ -150,7 +151,8 @@ INLINE Rgb colour_mix(PRIVATE const LightArgs *args, Rgb c)
     return mixed;
 }
 
-/* The whole way from the signal. Row functions take the same steps, each over many pixels. */
+/* All steps from signal to light, for kernels. rows.c takes the same steps, each over a whole
+ * row. */
 INLINE Rgb colour_light(PRIVATE const LightArgs *args, Rgb signal)
 {
     Rgb light;

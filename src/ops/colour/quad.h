@@ -1,4 +1,5 @@
-/* For kernels: the signal of two by two pixels, which share most of their chroma samples. */
+/* For kernels: the R'G'B' signal of a quad, which is two by two pixels that share most of their
+ * chroma samples. */
 #ifndef FV_OPS_COLOUR_QUAD_H
 #define FV_OPS_COLOUR_QUAD_H
 
@@ -19,7 +20,8 @@ DEVICE float colour_code(PRIVATE const ColourArgs *args, GLOBAL const uint8_t *p
     const uint32_t row = (uint32_t)y * (uint32_t)stride;
     const uint32_t code = args->wide ? ((GLOBAL const uint16_t *)plane)[row / 2 + (uint32_t)x]
                                      : plane[row + (uint32_t)x];
-    /* Exact, and faster than a conversion. */
+    /* Converts to float by placing the code in the significand of 2^23. That is exact, and faster
+     * than the conversion instruction. */
     return bits_float(code | 0x4b000000u) - 8388608.0f;
 }
 
@@ -104,8 +106,8 @@ DEVICE PlaneQuad colour_chroma_quad(PRIVATE const ColourArgs *args, GLOBAL const
     return quad;
 }
 
-/* `left` and `top` are even, and inside the picture. A pixel outside it is finite, but no more.
- * In 4:0:0, `cb` and `cr` are not read. */
+/* The quad whose first pixel is (left, top). Both are even, and inside the picture. Pixels outside
+ * the picture get values that are finite but meaningless. In 4:0:0, `cb` and `cr` are not read. */
 DEVICE Quad colour_signal_quad(PRIVATE const ColourArgs *args, GLOBAL const uint8_t *luma,
                                GLOBAL const uint8_t *cb, GLOBAL const uint8_t *cr, int left,
                                int top)

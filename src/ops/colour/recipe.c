@@ -1,3 +1,5 @@
+/* Works out a colour recipe from options, tags and defaults, and builds the matrices between
+ * primaries. */
 #include "ops/colour/recipe.h"
 
 #include "device/plan.h"
@@ -37,7 +39,7 @@ static int matrix_of_tag(int code)
 
 static int primaries_of_tag(int code)
 {
-    if (code == 1 || (code >= 4 && code <= 7)) /* those of standard definition are close to it */
+    if (code == 1 || (code >= 4 && code <= 7)) /* the SD primaries are close to BT.709's */
         return GAMUT_BT709;
     if (code == 9)
         return GAMUT_BT2020;
@@ -67,8 +69,8 @@ static int first_set(int a, int b)
     return a ? a : b;
 }
 
-/* The reference's tags, and the encode's where it has none. Not so for the range: an encode is
- * converted to the reference's. */
+/* Takes each tag from the reference, or from the encode if the reference lacks it. The range is
+ * always the reference's, because the encode has been converted to it. */
 static ColourSpace tagged_space(const FoveaColour *ref, const FoveaColour *dis)
 {
     const int siting = first_set(ref->siting, dis->siting);
@@ -81,7 +83,7 @@ static ColourSpace tagged_space(const FoveaColour *ref, const FoveaColour *dis)
     };
 }
 
-/* What is assumed for whatever neither an option nor a tag has said. */
+/* Fills in defaults for whatever neither an option nor a tag has stated. */
 static ColourSpace with_assumptions(ColourSpace space, const FoveaColour *ref,
                                     const ColourRules *rules)
 {

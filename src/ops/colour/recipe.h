@@ -1,4 +1,5 @@
-/* How to read a pair's samples as light: from the user's options, the tags and our assumptions. */
+/* A colour recipe says how to read a pair's samples as light. It is made from the user's options,
+ * the pictures' tags and defaults, in that order of priority. */
 #ifndef FV_OPS_COLOUR_RECIPE_H
 #define FV_OPS_COLOUR_RECIPE_H
 
@@ -6,7 +7,7 @@
 #include "ops/colour/args.h"
 #include "util/common.h"
 
-/* In the order of their options' values, as are Curve, FoveaRange and FoveaSiting. */
+/* These follow the order of their options' values, as do Curve, FoveaRange and FoveaSiting. */
 enum { CODING_AUTO, CODING_BT601, CODING_BT709, CODING_BT2020, CODING_RGB };
 typedef enum Gamut { GAMUT_AUTO, GAMUT_BT709, GAMUT_BT2020, GAMUT_P3 } Gamut;
 
@@ -14,11 +15,11 @@ extern const char *const fv_matrix_names[],
     *const fv_primaries_names[], *const fv_range_names[], *const fv_siting_names[],
                                                               *const fv_transfer_names[];
 
-/* As a FoveaColour's transfer: there is no tag, and the samples came from RGB or from a format for
- * still pictures. */
+/* A private value of FoveaColour.transfer: the input has no tag, and came from RGB or from a format
+ * for still pictures. It is read as sRGB. */
 enum { TRANSFER_OF_UNTAGGED_STILL = 256 };
 
-/* As options, 0 leaves a member to the tags. */
+/* A description of colour. Where it holds a metric's options, 0 means "as tagged". */
 typedef struct ColourSpace {
     int matrix;    /* a CODING_ constant */
     int primaries; /* a Gamut */
@@ -27,10 +28,10 @@ typedef struct ColourSpace {
     int transfer;  /* a Curve */
 } ColourSpace;
 
-/* Where the metrics' definitions differ. */
+/* The details of the conversion on which the metrics' definitions differ. */
 typedef struct ColourRules {
-    /* Catmull-Rom chroma, sited left, with nothing clamped before the matrix. Otherwise it is
-     * bilinear, from codes that are clamped to their nominal range. */
+    /* If set, chroma is interpolated with Catmull-Rom, sited left, and nothing is clamped before
+     * the matrix. Otherwise it is bilinear, and codes are first clamped to their nominal range. */
     bool bicubic;
     FoveaSiting siting; /* if set, it holds whatever the tag says */
     Curve sdr;          /* if set, the curve for all SDR; else sRGB if so tagged, or BT.1886 */
@@ -48,9 +49,10 @@ typedef struct ColourText {
     char text[192];
 } ColourText;
 
-/* One recipe for both pictures, whose `tags` are given by Side. Its result is light from 0 to 1 in
- * the input's own primaries, with a gamma of 1.2 for HLG; a caller may then change its `light`.
- * `description` says what was chosen, and which of that was assumed. */
+/* Makes one recipe for both pictures, whose `tags` are indexed by Side. The recipe gives light from
+ * 0 to 1 in the input's own primaries, with a system gamma of 1.2 for HLG; the caller may then
+ * change its `light`. `description` gets the text for the log: what was chosen, and which of that
+ * was assumed. */
 FoveaStatus fv_colour_recipe(ColourRecipe *recipe, ColourText *description,
                              const ColourSpace *options, const FoveaColour tags[2],
                              const ColourRules *rules, FoveaError *error);
@@ -66,11 +68,12 @@ Matrix3 fv_matrix_product(Matrix3 a, Matrix3 b);
 Matrix3 fv_gamut_to_xyz(Gamut gamut);
 Matrix3 fv_gamut_conversion(Gamut from, Gamut to);
 
-/* Makes the result matrix * (gain * light + lift). */
+/* Makes the recipe give matrix * (gain * light + lift). */
 void fv_colour_mix(ColourRecipe *recipe, Matrix3 matrix, double gain, double lift);
-/* The cd/m2 of a light of 1 on the curve's reference display: 100, 10,000 or 1,000. */
+/* The peak of the curve's reference display in cd/m2: 100 for SDR, 10,000 for PQ, 1,000 for HLG. */
 double fv_curve_peak(Curve curve);
-/* Makes the result libjxl's linear RGB: BT.709's primaries, with 1 at SDR's white or 255 cd/m2. */
+/* Makes the recipe give linear RGB as libjxl has it: in BT.709's primaries, where 1 is white for
+ * SDR and 255 cd/m2 for HDR. */
 void fv_colour_mix_for_libjxl(ColourRecipe *recipe);
 
 #endif

@@ -3,7 +3,7 @@
 #include "ops/colour/colour.h"
 #include "ops/colour/rgb_rows.h"
 
-/* In the functions below, `wide` is a constant, and so is `count` but for a row's last vector. */
+/* In the functions below, `wide` is a constant. So is `count`, except in a row's last vector. */
 
 /* `count` codes from column x, then zeros. */
 ALWAYS_INLINE Real load_codes(const void *row, int x, int count, bool wide)
@@ -82,7 +82,8 @@ ALWAYS_INLINE void interpolate_across(const ColourArgs *args, float *line, float
     }
 }
 
-/* For Y'CbCr, the last two of `rows` hold the chroma. */
+/* The signal of `count` pixels from column x. For Y'CbCr, rows[1] and rows[2] already hold the
+ * interpolated chroma. */
 ALWAYS_INLINE Rgb signal_at(const ColourArgs *args, const void *const codes[3],
                             float *const rows[3], int x, int count, bool wide)
 {
@@ -103,7 +104,8 @@ ALWAYS_INLINE void signal_of_depth(const ColourArgs *args, const Image *image, i
         if (args->rgb) {
             codes[plane] = plane_row(&image->plane[plane], y);
         } else if (args->shift_x) {
-            float *line = rows[0] + 8; /* free until the matrix, and twice as long as needed */
+            /* rows[0] is not yet in use, so it serves as working memory. */
+            float *line = rows[0] + 8;
             interpolate_down(args, &image->plane[plane], y, line, wide);
             interpolate_across(args, line, rows[plane]);
         } else {
@@ -118,7 +120,8 @@ ALWAYS_INLINE void signal_of_depth(const ColourArgs *args, const Image *image, i
         rgb_store(rows, x, signal_at(args, codes, rows, x, args->width - x, wide));
 }
 
-/* Both functions copy their arguments, which a store to a row could otherwise have changed. */
+/* This and light_row() copy their arguments to locals. Otherwise the compiler would have to reload
+ * them after every store to a row, which might alias them. */
 
 static void signal_row(const ColourArgs *shared, const Image *image, int y, float *const to[3])
 {

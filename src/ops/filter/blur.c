@@ -1,3 +1,4 @@
+/* Blurs a plane or one of its rows on the CPU, with optional decimation. */
 #include "ops/filter/filter.h"
 
 void fv_blur_across(const FilterDsp *dsp, const Taps *taps, int step, int width, float *line,

@@ -1,5 +1,6 @@
-/* Gaussian filtering and resampling in single precision, for SpEED and the floating-point VIF and
- * motion. A filter runs down the columns first, then along the rows, and mirrors at the borders. */
+/* Gaussian filtering and resampling in single precision, as libvmaf does them for SpEED and the
+ * floating-point VIF and motion. A filter runs down the columns first, then along the rows, and
+ * mirrors at the borders. All of it works on levels, which math.h defines. */
 #ifndef FV_OPS_FILTER_FILTER_H
 #define FV_OPS_FILTER_FILTER_H
 
@@ -24,12 +25,14 @@ static inline bool taps_are_valid(const Taps *taps)
     return true;
 }
 
-/* The length that takes the place of `length` at a kernel scale. */
+/* The odd length of a filter of `length` taps, after the metric's kernel scale option is
+ * applied. */
 int fv_scaled_length(int length, double kernel_scale);
 Taps fv_gaussian(int length, float deviation);
 /* Refuses a kernel scale that libvmaf does not know. `name` is the option's. */
 FoveaStatus fv_check_kernel_scale(const char *name, double kernel_scale, FoveaError *error);
 
+/* A plane to be filtered: integer samples, or levels if `depth` is FLOAT_DEPTH. */
 typedef struct Source {
     Plane plane;
     int width, height, depth;
@@ -61,15 +64,15 @@ static inline float sum_in_order(const float *terms, int count)
     return sum;
 }
 
-/* No input overlaps an output. */
+/* The row functions. No input may overlap an output. */
 typedef struct FilterDsp {
-    /* The levels of a row, less those of `minus` unless that is NULL. */
+    /* Converts a row to levels, and subtracts those of `minus` unless that is NULL. */
     void (*convert)(const void *row, const void *minus, int depth, int width, float *out);
     /* The weighted sum of one row for each tap. */
     void (*blur_columns)(const void *const *rows, int depth, const Taps *taps, int width,
                          float *out);
-    /* out[x] is the weighted sum from line[step * x] on. `line` may be read up to where
-     * out[width] would end, less one. */
+    /* out[x] is the weighted sum of the taps' inputs from line[step * x] on. The function may read
+     * the first step * width + length - 1 floats of `line`. */
     void (*blur_row)(const float *line, const Taps *taps, int step, int width, float *out);
     /* sum[x] += row_weight * weight[x] * line[index[x]], for a line from take_line(). */
     void (*resample)(const float *line, const int32_t *index, const float *weight, float row_weight,
@@ -78,7 +81,7 @@ typedef struct FilterDsp {
 
 DECLARE_TIERS(fv_filter_init, FilterDsp *dsp);
 
-/* Vector code leaves narrow rows to these. */
+/* The plain C forms, on which vector code falls back for narrow rows. */
 void fv_convert_c(const void *row, const void *minus, int depth, int width, float *out);
 void fv_blur_columns_c(const void *const *rows, int depth, const Taps *taps, int width, float *out);
 void fv_blur_row_c(const float *line, const Taps *taps, int step, int width, float *out);
@@ -112,7 +115,7 @@ typedef enum ScaleMethod {
     SCALE_BILINEAR,
     SCALE_BICUBIC,
     SCALE_LANCZOS4,
-    SCALE_NONE, /* crops, or repeats the edge; not a user's choice */
+    SCALE_NONE, /* only crops or repeats the edge; not an option */
 } ScaleMethod;
 
 extern const char *const fv_scale_methods[];
@@ -120,8 +123,8 @@ extern const char *const fv_scale_methods[];
 typedef struct Scaling {
     ScaleMethod method;
     int from_width, from_height, width, height;
-    /* For a filter of length `patch` that is evaluated at every `step`th sample: the output is
-     * only the patches that it reads, side by side. Both are 1 for the whole picture. */
+    /* SpEED filters the resampled picture with `patch` taps, at only every `step`th sample. So only
+     * the patches that the filter reads are made, side by side. For a whole picture, both are 1. */
     int step, patch;
 } Scaling;
 
@@ -137,7 +140,7 @@ static inline int prescaled_size(int size, double factor)
     return (int)rounded;
 }
 
-/* fv_scaler_close() follows, even on failure. It also takes a zeroed Scaler. */
+/* Call fv_scaler_close() even if this fails. Closing a zeroed one is allowed. */
 FoveaStatus fv_scaler_open(Scaler *scaler, const Scaling *scaling, FoveaError *error);
 void fv_scaler_close(Scaler *scaler);
 /* Row y of the scaled source, or of its difference from `minus` unless that is NULL. */
@@ -146,7 +149,7 @@ void fv_scale_line(const FilterDsp *dsp, const Scaler *scaler, const Source *sou
 Source fv_scale_plane(const FilterDsp *dsp, const Scaler *scaler, const Source *source, float *line,
                       float *out);
 
-/* On a device. */
+/* The rest adds the same work to a device's plan. */
 
 typedef struct ScalerTables {
     Buffer index, weight;
@@ -163,7 +166,8 @@ typedef struct PlanePair {
 } PlanePair;
 
 Shape fv_plan_shape(const Plan *plan, const FoveaFormat *format, int plane);
-/* fv_blur_plane() and fv_scale_plane() on both, for a module that lists FILTER_KERNELS. */
+/* Add the launches that do fv_blur_plane() and fv_scale_plane() on both planes. The metric's list
+ * of kernels must include FILTER_KERNELS. */
 PlanePair fv_plan_blur(Plan *plan, PlanePair from, const Taps *taps, int step);
 PlanePair fv_plan_scale(Plan *plan, PlanePair from, const Scaler *scaler);
 

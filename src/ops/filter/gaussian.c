@@ -1,4 +1,5 @@
-/* libvmaf's Gaussian kernels. Taps that are normalised more exactly move VIF by 1e-4. */
+/* Gaussian kernels, rounded as libvmaf rounds them. Normalising the taps more exactly would move
+ * VIF by 1e-4. */
 #include <math.h>
 
 #include "ops/filter/filter.h"

@@ -1,5 +1,6 @@
-/* How filtering kernels cut up a plane. A tile is FILTER_ROWS rows of vertical sums, a column for
- * each item, and includes the halo of the horizontal pass. */
+/* How the filter kernels divide a plane into tiles. A tile holds FILTER_ROWS rows of vertical sums,
+ * one column for each item, including the extra columns (the halo) that the horizontal pass
+ * reads. */
 #ifndef FV_OPS_FILTER_GEOMETRY_H
 #define FV_OPS_FILTER_GEOMETRY_H
 

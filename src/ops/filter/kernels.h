@@ -1,4 +1,5 @@
-/* Kernels that blur and resample a pair of planes, and the parts of kernels that score one. */
+/* Kernels that blur and resample a pair of planes, and the filtering steps that the kernels of
+ * float_vif and float_motion share. */
 #include "ops/filter/geometry.h"
 #include "ops/filter/sampling.h"
 
@@ -10,8 +11,9 @@ typedef struct FilterTiles {
     FilterTile a, b;
 } FilterTiles;
 
-/* FILTER_ROWS neighbouring outputs of a filter, which share their loads. Each takes every one of
- * the inputs, with a tap of 0 for those out of its reach; that changes no sum. */
+/* A run is FILTER_ROWS neighbouring outputs of a filter, computed together so that each input is
+ * loaded once. Every output takes every input, with a tap of 0 for those beyond its reach, which
+ * changes no sum. */
 typedef struct Run {
     float at[FILTER_ROWS];
 } Run;
@@ -22,7 +24,8 @@ DEVICE Run zero_run(void)
     return run;
 }
 
-/* The outputs' taps for the next input, given the first output's. */
+/* Advances a run's taps by one input: each output takes over the tap of the one before it, and the
+ * first gets `next`. */
 DEVICE Run slide_taps(Run taps, float next)
 {
     const Run slid = {{next, taps.at[0], taps.at[1], taps.at[2]}};

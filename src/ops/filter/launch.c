@@ -1,3 +1,4 @@
+/* Adds blurs and resampling to a device's plan. */
 #include "ops/filter/filter.h"
 #include "ops/filter/geometry.h"
 

@@ -5,8 +5,8 @@
 #include "kernel/real_lanes.h"
 #include "ops/filter/filter.h"
 
-/* REAL_LANES samples from column x of a row, in steps of the row's depth, about its middle value.
- * `size`, the bytes in a sample, is a constant. */
+/* REAL_LANES samples from column x of a row, less the middle value of their depth, but not yet
+ * scaled. `size`, the bytes in a sample, is a constant. */
 ALWAYS_INLINE Real load_centred(const void *row, int x, int depth, int size)
 {
     if (size == sizeof(float))
@@ -14,7 +14,8 @@ ALWAYS_INLINE Real load_centred(const void *row, int x, int depth, int size)
     return real_from_whole(whole_load_samples(row, x, size == 2) - (1 << (depth - 1)));
 }
 
-/* From those steps to levels. It is a power of two, so it may be applied to a weighted sum. */
+/* Scales such values to levels. The factor is a power of two, so it may equally be applied to a
+ * weighted sum of them. */
 ALWAYS_INLINE Real to_levels(Real centred, int depth, int size)
 {
     if (size == 2)

@@ -1,7 +1,8 @@
-/* Samples as single-precision levels, and resampling, for the host and for kernels.
+/* The arithmetic that the float filters share between host code and kernels. A level is a sample as
+ * a float, scaled to 8 bits and centred on 0, so that it runs from -128 to 128.
  *
  * Every sum here and in the filters starts from 0 and adds its terms by rising index, with the
- * product and the addition rounded apart. Scores depend on that order. */
+ * product and the addition rounded separately. Scores depend on that order. */
 #ifndef FV_OPS_FILTER_MATH_H
 #define FV_OPS_FILTER_MATH_H
 
@@ -23,7 +24,7 @@ INLINE float level_unit(int depth)
     return bits_float((uint32_t)(127 + 8 - depth) << 23);
 }
 
-/* Sample x of a row, from -128 to 128. This is exact. */
+/* The level of sample x of a row. The conversion is exact. */
 INLINE float level_at(GLOBAL const uint8_t *row, int x, int depth)
 {
     if (depth == FLOAT_DEPTH)

@@ -1,7 +1,9 @@
-/* The row functions, for a Real of any width. A row's last block overlaps the one before it. */
+/* The float filters' row functions, for every tier. Where a row is not a whole number of blocks,
+ * its last block overlaps the one before. */
 #include "ops/filter/levels.h"
 
-/* The vectors that share the loading of a tap. */
+/* A block is the vectors that are summed together, so that each tap is loaded once for all of
+ * them. */
 enum { BLOCK_VECTORS = 4, BLOCK = BLOCK_VECTORS * REAL_LANES };
 
 STATIC_ASSERT((int)REAL_LOOK_UP_SPAN <= (int)MAX_FILTER_TAPS, "a look-up stays within a line");

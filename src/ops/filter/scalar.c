@@ -1,5 +1,5 @@
-/* The row functions as plain loops, for plain C, where compilers do best with these, and for rows
- * that are narrower than a block of vectors. */
+/* The float filters' row functions as plain loops. They serve the plain C tier, where compilers do
+ * best with such loops, and rows that are narrower than a block of vectors. */
 #include "ops/filter/filter.h"
 
 void fv_convert_c(const void *row, const void *minus, int depth, int width, float *restrict out)

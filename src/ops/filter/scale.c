@@ -1,4 +1,5 @@
-/* libvmaf's four ways to resize a plane. None widens its kernel when it reduces. */
+/* libvmaf's four ways to resample a plane, for the `prescale` options. None widens its kernel when
+ * it reduces. The scaler that brings an encode to the reference's size is ops/scale. */
 #include <math.h>
 
 #include "ops/filter/filter.h"
@@ -41,7 +42,8 @@ static Tap find_tap(ScaleMethod method, int from, int to, int at, int tap)
     case SCALE_NEAREST:
         return (Tap){imin((int)((float)at * ratio), from - 1), 1};
     case SCALE_BILINEAR: {
-        /* Measured from the mirrored index, so a position before the first sample extrapolates. */
+        /* As in libvmaf, the weight is measured from the mirrored index, so a position before the
+         * first sample extrapolates. */
         const int first = mirror(whole, from);
         const float beyond = position - (float)first;
         return tap ? (Tap){mirror((int)ceilf(position), from), beyond} : (Tap){first, 1 - beyond};
@@ -81,7 +83,7 @@ FoveaStatus fv_scaler_open(Scaler *scaler, const Scaling *scaling, FoveaError *e
                                [SCALE_BICUBIC] = 4,
                                [SCALE_LANCZOS4] = 2 * LANCZOS_RADIUS + 1,
                                [SCALE_NONE] = 1};
-    /* Every 32-bit index into a plane rests on this limit. */
+    /* Kernels index planes with 32 bits, which relies on this limit. */
     if (scaling->width > FOVEA_MAX_SIDE || scaling->height > FOVEA_MAX_SIDE)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
                        "prescaling gives %dx%d, and a side is at most %d", scaling->width,

@@ -5,7 +5,8 @@
 #include "kernel/real.h"
 
 /* Filters the 2 * radius + 1 values of `window`. The taps run from the centre outwards, and the
- * radius is a constant. Even and odd taps are added apart, which halves the wait for the result. */
+ * radius is a constant. Even and odd taps go into separate sums, which halves the chain of
+ * dependent additions. */
 INLINE Real filter_symmetric(PRIVATE const Real *window, PRIVATE const float *taps, int radius)
 {
     Real even = window[radius] * taps[0];

@@ -5,7 +5,8 @@
 #include "kernel/real_rows.h"
 #include "ops/filter/symmetric.h"
 
-/* What filter_symmetric() needs for REAL_LANES outputs along a row, the first at `centre`. */
+/* Loads the `window` of filter_symmetric() for REAL_LANES outputs along a row, the first at
+ * `centre`. */
 ALWAYS_INLINE void load_window(Real *window, const float *centre, int radius)
 {
     UNROLL
@@ -23,8 +24,8 @@ ALWAYS_INLINE Real halve_reals(const float *upper, const float *lower)
     return (real_alternate(a, b, false) + real_alternate(a, b, true)) * 0.25f;
 }
 
-/* The 2x2 means of two rows of `width` floats; an odd last column counts twice. Writes whole
- * Reals. */
+/* The 2x2 means of two rows of `width` floats; an odd last column counts twice. The output is
+ * written up to the end of its last vector. */
 ALWAYS_INLINE void halve_row(float *to, const float *upper, const float *lower, int width)
 {
     int x = 0;

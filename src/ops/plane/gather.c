@@ -1,9 +1,10 @@
-/* Unpacking and orienting: both only pick samples from other places. */
+/* The operation that unpacks and orients a plane. Both only copy samples from other positions. */
 #include "ops/plane/plane.h"
 
 enum { PARAM_STEP, PARAM_SHIFT, PARAM_TRANSPOSE, PARAM_FLIP_X, PARAM_FLIP_Y };
 
-/* As GatherArgs, for a host plane, whose offsets may exceed 32 bits. */
+/* The output's size, and where each of its samples lies in the input. It is GatherArgs for a host
+ * plane, whose offsets may exceed 32 bits. */
 typedef struct Walk {
     int width, height;
     ptrdiff_t start, step_x, step_y;
@@ -36,7 +37,7 @@ static FoveaStatus init(Step *step, unsigned cpu_flags, FoveaError *error)
     return FOVEA_OK;
 }
 
-/* In squares that stay in the cache while a transposition walks across them. */
+/* Works in squares, so that a transposition reads each cache line only once. */
 ALWAYS_INLINE void gather(const Step *step, Walk walk, const uint8_t *input, uint8_t *output,
                           bool wide)
 {

@@ -8,7 +8,8 @@ typedef struct Levels {
     float zero, span;
 } Levels;
 
-/* Of samples made at `depth`, and since shifted up to `stored_depth`. */
+/* The levels of samples that were coded at `depth`, and have since been shifted up to
+ * `stored_depth`. */
 static Levels levels_of(int depth, int stored_depth, bool full_range, bool chroma)
 {
     const float unit = (float)(1 << (stored_depth - 8));

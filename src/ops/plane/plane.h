@@ -10,7 +10,7 @@
  * planar samples of NV12 and P010; for Cr, the input starts at the second sample. */
 StepRequest fv_unpack_request(FoveaFormat format, int step, int shift);
 
-/* The transposition comes first. */
+/* Rotates or mirrors a plane. It is transposed first, and then flipped. */
 StepRequest fv_orient_request(FoveaFormat format, bool transpose, bool flip_x, bool flip_y);
 
 /* How sample values are coded. */
@@ -19,15 +19,16 @@ typedef struct Coding {
     bool full_range;
 } Coding;
 
-/* The input was made as `from` says, and has since been shifted up to the format's depth. Between
- * limited ranges this is an exact shift, which leaves a sample that is too large for its depth too
- * large, so that the engine still notices it. */
+/* Changes a plane's depth and range. The input was coded as `from` says, and has since been shifted
+ * up to the format's depth. Between limited ranges the change is an exact shift without clamping,
+ * so the engine can still warn of a sample that is too large for its depth. */
 StepRequest fv_levels_request(FoveaFormat format, Coding from, Coding to, bool chroma);
 /* Whether such a request would change any sample. */
 bool fv_levels_differ(const StepRequest *request);
 
-/* Gives an int32_t for each of THUMBNAIL_ROWS by THUMBNAIL_COLUMNS cells: the sum of some of its
- * samples. A `sparse` one reads 32 bytes a cell at most, whatever the picture's size. */
+/* Makes a thumbnail of THUMBNAIL_ROWS by THUMBNAIL_COLUMNS cells. Each is an int32_t, the sum of
+ * some of the cell's samples. A `sparse` thumbnail reads at most 32 bytes a cell, whatever the
+ * picture's size. */
 StepRequest fv_thumbnail_request(FoveaFormat format, bool sparse);
 /* How many samples each of those sums holds. */
 int fv_thumbnail_samples(const StepRequest *request);

@@ -7,7 +7,8 @@ enum { WORD_BYTES = 8 }; /* the CPU sums that many at once */
 static ThumbnailArgs cells_of(const StepRequest *request)
 {
     const FoveaFormat *format = &request->format;
-    const int most = request->params[PARAM_SPARSE] ? 2 : 8; /* rows, and words in each */
+    /* The most rows in a cell, and words in a row. */
+    const int most = request->params[PARAM_SPARSE] ? 2 : 8;
     const int cell_width = imax(format->width / THUMBNAIL_COLUMNS, 1);
     const int cell_height = imax(format->height / THUMBNAIL_ROWS, 1);
     const int words = imin(cell_width * sample_size(format) / WORD_BYTES, most);
@@ -30,11 +31,12 @@ static FoveaStatus init(Step *step, unsigned cpu_flags, FoveaError *error)
     return FOVEA_OK;
 }
 
-/* Sums `words` words from each of `rows`, two lanes or four at a time. */
+/* Sums the samples in `words` 64-bit words from each of `rows` rows. A uint64_t serves as a vector
+ * of four 16-bit sums, or of two 32-bit sums for wide samples. */
 ALWAYS_INLINE uint32_t sum_words(const uint8_t *at, ptrdiff_t step, int rows, int words, bool wide)
 {
     const uint64_t mask = wide ? 0x0000FFFF0000FFFF : 0x00FF00FF00FF00FF;
-    uint64_t lanes = 0; /* 8 rows of 8 words cannot overflow one */
+    uint64_t lanes = 0; /* 8 rows of 8 words cannot overflow a lane */
     for (int y = 0; y < rows; y++) {
         for (int i = 0; i < words; i++) {
             uint64_t word;

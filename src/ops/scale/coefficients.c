@@ -1,4 +1,4 @@
-/* The coefficients that libswscale gives each output of an axis, with all of its rounding. */
+/* Computes the scaler's filter coefficients for one axis, with the same rounding as libswscale. */
 #include <math.h>
 
 #include "ops/scale/internal.h"
@@ -69,8 +69,8 @@ static void weigh(Weights *weights)
     }
 }
 
-/* Drops negligible weights from the front of each list, and returns the length that is left of the
- * longest without those at its end. */
+/* Drops negligible weights from the front of each output's list. Returns the number of taps that
+ * the longest list needs once negligible weights at its end are left out too. */
 static int trim(Weights *weights)
 {
     const int64_t negligible = (INT64_C(1) << (54 - weights->headroom)) / 500;
@@ -96,8 +96,9 @@ static int trim(Weights *weights)
     return longest;
 }
 
-/* Moves the weights that lie beyond the plane onto its border, and rounds all with a carry, so that
- * they keep their sum. `folded` is working memory. */
+/* Makes one output's final coefficients. Weights that lie beyond the plane are added to its border
+ * sample, and each rounding error is carried to the next tap, so that the sum stays 2^bits.
+ * `folded` is working memory. */
 static void normalise(const Weights *weights, int output, int bits, int64_t *folded,
                       Coefficients *coefficients)
 {
@@ -153,7 +154,8 @@ FoveaStatus fv_scale_coefficients(Coefficients *coefficients, ScaleMethod method
 {
     *coefficients = (Coefficients){0};
     Weights weights = {method, from, to, ((int64_t)UNIT_STEP * from + to / 2) / to};
-    if (llabs(weights.step - UNIT_STEP) < 10) { /* so near to 1 that samples are copied */
+    /* The ratio is so near to 1 that samples are copied. */
+    if (llabs(weights.step - UNIT_STEP) < 10) {
         if (!allocate(coefficients, 1, to))
             return fv_no_memory(error);
         for (int i = 0; i < to; i++) {

@@ -29,7 +29,7 @@ INLINE int scale_coefficient(GLOBAL const int32_t *table, ScaleAxis axis, int ou
     return (int16_t)(table[axis.pairs + tap / 2 * axis.padded + output] >> tap % 2 * 16);
 }
 
-/* The bits of a value between the two passes, without its sign. */
+/* The precision of the values between the two passes, in bits, not counting the sign. */
 INLINE int middle_bits(int to_depth)
 {
     return to_depth > 14 ? 19 : 15;
@@ -45,14 +45,14 @@ INLINE int down_shift(int to_depth)
     return middle_bits(to_depth) + DOWN_BITS - to_depth;
 }
 
-/* libswscale neither rounds here nor has a lower limit. */
+/* Ends the horizontal pass. Like libswscale, it truncates and has no lower limit. */
 INLINE int finish_across(int32_t sum, int from_depth, int to_depth)
 {
     return imin(sum >> across_shift(from_depth, to_depth), (1 << middle_bits(to_depth)) - 1);
 }
 
-/* A sum of 19-bit values can pass 2^31. libswscale centres it on zero to make it fit, and lets it
- * wrap if it still does not. */
+/* Ends the vertical pass. A sum of 19-bit values can pass 2^31. Like libswscale, this centres the
+ * sum on zero to make it fit, and lets it wrap if it still does not. */
 INLINE int finish_down(uint32_t sum, int to_depth)
 {
     const int shift = down_shift(to_depth), centre = 1 << 30;

@@ -8,8 +8,8 @@
 
 enum {
     SCALE_BLOCK = 32, /* rows of tables and of working memory are padded to this many outputs */
-    QUAD = 4,         /* vector code makes that many outputs from one load... */
-    QUAD_WINDOW = 8,  /* ...of that many samples */
+    QUAD = 4,         /* the outputs that vector code makes from one load */
+    QUAD_WINDOW = 8,  /* the samples in that load */
 };
 
 /* The coefficients of one axis, before they are packed into the table. */
@@ -37,8 +37,8 @@ struct Scaling {
     ScaleDsp dsp;
     ScaleArgs args;
     const int32_t *table;
-    /* For each output, the four byte indices of its first two samples in its quad's window. NULL if
-     * some quad does not fit its window, as when shrinking to less than half. */
+    /* Byte shuffles for vector code: for each output, where its first two samples lie in its quad's
+     * window. NULL if some quad needs more than a window, as when shrinking to less than half. */
     const int32_t *shuffles;
 };
 

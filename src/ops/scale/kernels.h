@@ -1,5 +1,5 @@
-/* The scaler's kernel. Each output repeats the row sums that it needs, which for the usual few taps
- * costs less than a second launch and a plane between the two. */
+/* The scaler's kernel. Each output recomputes the horizontal sums that it needs. With the usual few
+ * taps, that costs less than a second launch and a plane between the two. */
 #include "ops/scale/geometry.h"
 
 DEVICE int scale_sample(ScaleArgs args, GLOBAL const uint8_t *input, GLOBAL const int32_t *table,

@@ -23,7 +23,7 @@ static size_t lay_out(const Step *step, void *scratch, Workspace *workspace)
     return arena.used;
 }
 
-/* Gives an axis its place at `*words`, which it advances. */
+/* Reserves room for an axis in the table, at offset `*words`, and advances that offset. */
 static ScaleAxis place_axis(int taps, int outputs, int *words)
 {
     const int padded = (int)align_up(outputs, SCALE_BLOCK);

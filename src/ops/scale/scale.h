@@ -1,6 +1,6 @@
-/* Resizing a plane, with the samples of FFmpeg's libswscale under SWS_ACCURATE_RND and
- * SWS_BITEXACT: first along the rows into 15 bits (19 for an output of 16), then down the columns.
- * All of it is exact integer arithmetic. */
+/* Resizes a plane. The samples equal those of FFmpeg's libswscale under SWS_ACCURATE_RND and
+ * SWS_BITEXACT. Rows are filtered first, into 15 bits (19 for outputs above 14 bits), and then
+ * columns. All of it is exact integer arithmetic. */
 #ifndef FV_OPS_SCALE_SCALE_H
 #define FV_OPS_SCALE_SCALE_H
 

@@ -33,7 +33,7 @@ ALWAYS_INLINE Vec sum_across(const Scaling *scaling, const uint16_t *line, int x
 /* Packing saturates, which is the upper limit of finish_across(). */
 ALWAYS_INLINE void across_with(const Scaling *shared, const uint16_t *line, void *middle, int pairs)
 {
-    const Scaling scaling = *shared; /* so that no store can change it */
+    const Scaling scaling = *shared; /* a local copy cannot alias the stores */
     const ScaleArgs *args = &scaling.args;
     const __m128i shift = _mm_cvtsi32_si128(across_shift(args->from_depth, args->to_depth));
     for (int x = 0; x < args->across.padded; x += LANES16) {
