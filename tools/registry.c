@@ -7,7 +7,7 @@
 static json_t *describe(const Metric *metric)
 {
     json_t *samples = json_array(), *options = json_array(), *outputs = json_array();
-    for (const char *const *sample = metric->samples; *sample; sample++)
+    for (const char *const *sample = metric->test_options; *sample; sample++)
         json_array_append_new(samples, json_string(*sample));
 
     FoveaOptionInfo option = {sizeof(option)};
@@ -21,8 +21,8 @@ static json_t *describe(const Metric *metric)
 
     return json_pack("{ss? ss ss? si si si si so so so}", "short_name", metric->short_name, "help",
                      metric->help, "module", metric->module, "min_side", metric->min_side,
-                     "device_min_side", fv_device_min_side(metric), "width", metric->sample_width,
-                     "height", metric->sample_height, "samples", samples, "options", options,
+                     "device_min_side", fv_device_min_side(metric), "width", metric->test_width,
+                     "height", metric->test_height, "samples", samples, "options", options,
                      "outputs", outputs);
 }
 

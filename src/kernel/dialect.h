@@ -1,5 +1,7 @@
 /* The language of kernels: the subset of C that is also CUDA, HIP, SYCL and Metal.
  *
+ * An item is one GPU thread, and a group is a block of items that share LOCAL memory.
+ *
  * A metric's kernels.h holds plain functions and ends with the list of those that can be launched:
  *
  *   DEVICE void sum_rows(Work w, SumArgs args, LOCAL SumTile *tile,
@@ -57,8 +59,8 @@
  *                              no 64-bit atomics, it is two 32-bit ones with a carry
  *   group_add32(w, p, v), group_add64(w, p, v)
  *                              add every item's v to one LOCAL uint32_t or uint64_t, modulo its
- *                              size. All items call it; a barrier must part it from the zeroing
- *                              before and the reading after */
+ *                              size. All items call it; a barrier must separate it from the
+ *                              zeroing before and the reading after */
 #ifndef FV_KERNEL_DIALECT_H
 #define FV_KERNEL_DIALECT_H
 
@@ -106,12 +108,27 @@ INLINE int ceil_div(int a, int b)
     return (a + b - 1) / b;
 }
 
-/* Mirrors an index at the ends of an axis of length n, without repeating the edge sample. Past one
- * reflection, where only the unused rim of a tile reaches, it still stays on the axis. */
+/* Mirrors an index at the ends of an axis of length n, without repeating the edge sample, so -1
+ * becomes 1. An index that one reflection does not bring back gives 0; only the unused border of a
+ * tile has those. */
 INLINE int mirror(int i, int n)
 {
     i = iabs(i);
     return i < n ? i : imax(2 * n - 2 - i, 0);
+}
+
+/* The same, but the edge sample is repeated, so -1 becomes 0. */
+INLINE int mirror_with_edge(int i, int n)
+{
+    if (i < 0)
+        return -1 - i;
+    return i < n ? i : imax(2 * n - 1 - i, 0);
+}
+
+/* Sample x of a row. Here and in all metrics, `wide` samples take two bytes, and others one. */
+INLINE int row_sample(GLOBAL const uint8_t *row, int x, bool wide)
+{
+    return wide ? ((GLOBAL const uint16_t *)row)[x] : row[x];
 }
 
 #endif

@@ -9,7 +9,7 @@ enum { REAL_LOOK_UP_SPAN = 4 * REAL_LANES };
 
 /* An optimisation barrier: the compiler must have *x in a register at this point, and can neither
  * postpone nor merge the arithmetic that made it. */
-ALWAYS_INLINE void real_settle(Real *x)
+ALWAYS_INLINE void real_barrier(Real *x)
 {
 #ifndef REAL_VECTORS
     (void)x;

@@ -23,13 +23,6 @@
     {CHOICE(Options, "transfer", colour.transfer, fv_transfer_names),                              \
      .help = "Overrides the tag for the transfer curve"}
 
-/* For Metric.reads_chroma. */
-static inline bool always_reads_chroma(const void *options)
-{
-    (void)options;
-    return true;
-}
-
 /* For `init`: makes the pass's colour recipe, and stores its description for the log. */
 static inline FoveaStatus pass_colour_recipe(Pass *pass, const ColourSpace *options,
                                              const ColourRules *rules, ColourRecipe *recipe,

@@ -187,8 +187,8 @@ typedef struct Metric {
     /* For the device self-test and the test suite: option sets, as "key=value:key=value", that
      * between them reach every function and kernel, ending with NULL; and a small size at which
      * they all work in 4:2:0 and give telling scores. */
-    const char *const *samples;
-    int sample_width, sample_height;
+    const char *const *test_options;
+    int test_width, test_height;
 } Metric;
 
 /* A `can_share` for metrics whose options never touch the shared work. */
@@ -196,6 +196,13 @@ static inline bool always_share(const void *a, const void *b)
 {
     (void)a;
     (void)b;
+    return true;
+}
+
+/* A `reads_chroma` for metrics that read chroma whatever their options. */
+static inline bool always_reads_chroma(const void *options)
+{
+    (void)options;
     return true;
 }
 

@@ -28,31 +28,31 @@ void fv_options_destroy(const Metric *metric, void *options)
     fv_aligned_free(options);
 }
 
-static FoveaStatus parse_sample(const Metric *metric, const char *sample, void *options,
-                                FoveaError *error)
+static FoveaStatus parse_pairs(const Metric *metric, const char *pairs, void *options,
+                               FoveaError *error)
 {
     char text[1024], *rest;
-    fv_format(text, sizeof(text), "%s", sample);
+    fv_format(text, sizeof(text), "%s", pairs);
     for (char *key = strtok_r(text, ":", &rest); key; key = strtok_r(NULL, ":", &rest)) {
         char *value = strchr(key, '=');
         if (value)
             *value++ = '\0';
         const Option *option = fv_option_find(metric->options, key);
         if (!option || !value)
-            return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: bad sample \"%s\"", metric->name,
-                           sample);
+            return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: bad options \"%s\"", metric->name,
+                           pairs);
         TRY(fv_option_parse(option, options, value, error));
     }
     return metric->check ? metric->check(options, error) : FOVEA_OK;
 }
 
-FoveaStatus fv_options_from_sample(const Metric *metric, const char *sample, void **options,
-                                   FoveaError *error)
+FoveaStatus fv_options_from_text(const Metric *metric, const char *pairs, void **options,
+                                 FoveaError *error)
 {
     *options = fv_options_create(metric);
     if (!*options)
         return fv_no_memory(error);
-    const FoveaStatus status = parse_sample(metric, sample, *options, error);
+    const FoveaStatus status = parse_pairs(metric, pairs, *options, error);
     if (status < 0) {
         fv_options_destroy(metric, *options);
         *options = NULL;

@@ -7,9 +7,9 @@
 /* A metric's options struct at its defaults; NULL if memory runs out. */
 void *fv_options_create(const Metric *metric);
 void fv_options_destroy(const Metric *metric, void *options);
-/* The options struct for one of the metric's `samples`. */
-FoveaStatus fv_options_from_sample(const Metric *metric, const char *sample, void **options,
-                                   FoveaError *error);
+/* Makes an options struct from "key=value:key=value", as in a metric's `test_options`. */
+FoveaStatus fv_options_from_text(const Metric *metric, const char *pairs, void **options,
+                                 FoveaError *error);
 
 /* Copies the fields that the engine sets from `pass`, which may be open, into a new unopened
  * pass. */

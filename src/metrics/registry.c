@@ -11,7 +11,7 @@ FV_METRICS(DECLARE)
 
 const Metric *const fv_metrics[] = {FV_METRICS(LIST) NULL};
 
-static bool is(const char *name, const char *candidate)
+static bool name_equals(const char *name, const char *candidate)
 {
     return candidate && strcmp(name, candidate) == 0;
 }
@@ -19,7 +19,7 @@ static bool is(const char *name, const char *candidate)
 const Metric *fv_metric_find(const char *name)
 {
     for (const Metric *const *metric = fv_metrics; *metric; metric++)
-        if (is(name, (*metric)->name) || is(name, (*metric)->short_name))
+        if (name_equals(name, (*metric)->name) || name_equals(name, (*metric)->short_name))
             return *metric;
     return NULL;
 }
@@ -28,7 +28,7 @@ const Metric *fv_metric_providing(const char *feature, int *output)
 {
     for (const Metric *const *metric = fv_metrics; *metric; metric++) {
         for (const Output *o = (*metric)->outputs; o->name; o++) {
-            if (!o->aggregate && is(feature, o->long_name ? o->long_name : o->name)) {
+            if (!o->aggregate && name_equals(feature, o->long_name ? o->long_name : o->name)) {
                 *output = (int)(o - (*metric)->outputs);
                 return *metric;
             }

@@ -152,8 +152,8 @@ FoveaStatus fv_self_test(Device *device, const Metric *metric, const Pass *pass,
                          FoveaError *error)
 {
     Pass small = fv_pass_request(pass);
-    small.format.width = metric->sample_width;
-    small.format.height = metric->sample_height;
+    small.format.width = metric->test_width;
+    small.format.height = metric->test_height;
 
     Trial trial;
     FoveaStatus status = fv_trial_open(&trial, metric, &small, PATTERN_SCENE, cpu_flags, error);

@@ -8,10 +8,10 @@
 enum { PEAK = 65535, CELL = 24 };
 
 /* A sample's position in a clip. `seed` differs from plane to plane. */
-typedef struct Spot {
+typedef struct Position {
     int x, y, frame;
     uint32_t seed;
-} Spot;
+} Position;
 
 static int noise(int x, int y, uint32_t seed)
 {
@@ -27,7 +27,7 @@ static int triangle(int phase, int period)
 }
 
 /* Cells of a shallow ramp, a ripple, hard edges and grain, which drift by one sample a frame. */
-static int scene(Spot at, int offset)
+static int scene(Position at, int offset)
 {
     const int x = at.x + at.frame + offset + 1, y = at.y + at.frame / 2;
     const int ramp = 9000 + triangle(3 * x + 2 * y + 700 * (int)at.seed, 4000) / 2;
@@ -44,7 +44,7 @@ static int scene(Spot at, int offset)
     }
 }
 
-static int distorted_scene(Spot at)
+static int distorted_scene(Position at)
 {
     const int centre = scene(at, 0), sides = (scene(at, -1) + scene(at, 1)) / 2;
     const int grain = noise(at.x, at.y, at.seed + 11 + 3 * (uint32_t)at.frame) - PEAK / 2;
@@ -60,7 +60,7 @@ static int distorted_scene(Spot at)
     }
 }
 
-static int extreme(Spot at, Side side)
+static int extreme(Position at, Side side)
 {
     const uint32_t seed = at.seed + 5 * (uint32_t)at.frame + 101 * side;
     const int shift = at.frame + (int)side * (at.y / 9);
@@ -78,7 +78,7 @@ static int extreme(Spot at, Side side)
     }
 }
 
-static int draw(Pattern pattern, Side side, Spot at)
+static int draw(Pattern pattern, Side side, Position at)
 {
     const bool reference = side == SIDE_REF;
     const uint32_t seed = at.seed + 3 * (uint32_t)at.frame;
@@ -131,7 +131,8 @@ FoveaStatus fv_pattern_picture(FoveaPicture *picture, const FoveaFormat *format,
         picture->stride[plane] = pitch * sample_size(format);
         for (int y = 0; y < height; y++) {
             for (int x = 0; x < width; x++) {
-                const int value = iclip(draw(pattern, side, (Spot){x, y, frame, plane}), 0, PEAK);
+                const int value =
+                    iclip(draw(pattern, side, (Position){x, y, frame, plane}), 0, PEAK);
                 const size_t at = (size_t)y * pitch + x;
                 if (format->depth > 8)
                     ((uint16_t *)planes[plane])[at] = (uint16_t)(value >> (16 - format->depth));

@@ -8,21 +8,22 @@
 
 enum { SIDES = 55, BRIEF_STEP = 13 };
 
-FoveaStatus fv_samples_parse(Samples *samples, const Metric *metric, FoveaError *error)
+FoveaStatus fv_test_options_parse(TestOptions *sets, const Metric *metric, FoveaError *error)
 {
-    *samples = (Samples){metric};
-    for (const char *const *text = metric->samples; *text && samples->count < MAX_SAMPLES; text++)
-        TRY(fv_options_from_sample(metric, *text, &samples->options[samples->count++], error));
-    if (!samples->count || metric->samples[samples->count])
-        return fv_fail(error, FOVEA_ERR_STATE, "%s needs 1 to %d samples", metric->name,
-                       MAX_SAMPLES);
+    *sets = (TestOptions){metric};
+    for (const char *const *text = metric->test_options; *text && sets->count < MAX_TEST_OPTIONS;
+         text++)
+        TRY(fv_options_from_text(metric, *text, &sets->options[sets->count++], error));
+    if (!sets->count || metric->test_options[sets->count])
+        return fv_fail(error, FOVEA_ERR_STATE, "%s needs 1 to %d sets of test options",
+                       metric->name, MAX_TEST_OPTIONS);
     return FOVEA_OK;
 }
 
-void fv_samples_free(Samples *samples)
+void fv_test_options_free(TestOptions *sets)
 {
-    while (samples->count)
-        fv_options_destroy(samples->metric, samples->options[--samples->count]);
+    while (sets->count)
+        fv_options_destroy(sets->metric, sets->options[--sets->count]);
 }
 
 /* Sets the colour tags and the frame rate of case n. Over the cases, every curve, matrix, range,
@@ -50,19 +51,19 @@ static void choose_tags(const Metric *metric, int n, Pass *request)
         request->frame_rate = rates[n % 17 % COUNT(rates)];
 }
 
-FoveaStatus fv_samples_trial(const Samples *samples, int n, FoveaFormat format, Pattern pattern,
-                             Trial *trial, FoveaError *error)
+FoveaStatus fv_open_test_case(const TestOptions *sets, int n, FoveaFormat format, Pattern pattern,
+                              Trial *trial, FoveaError *error)
 {
-    Pass request = {format, 1, {samples->options[n % samples->count]}};
-    choose_tags(samples->metric, n, &request);
-    const int turn = n / samples->count;
-    request.wants_maps = samples->metric->maps && (n % samples->count + turn + turn / 2) % 2;
-    for (int i = 1; turn % 2 && i < samples->count; i++) {
-        const void *other = samples->options[(n + i) % samples->count];
-        if (fv_pass_accepts(samples->metric, &request, other))
+    Pass request = {format, 1, {sets->options[n % sets->count]}};
+    choose_tags(sets->metric, n, &request);
+    const int turn = n / sets->count;
+    request.wants_maps = sets->metric->maps && (n % sets->count + turn + turn / 2) % 2;
+    for (int i = 1; turn % 2 && i < sets->count; i++) {
+        const void *other = sets->options[(n + i) % sets->count];
+        if (fv_pass_accepts(sets->metric, &request, other))
             request.options[request.variants++] = other;
     }
-    const FoveaStatus status = fv_trial_open(trial, samples->metric, &request, pattern, 0, error);
+    const FoveaStatus status = fv_trial_open(trial, sets->metric, &request, pattern, 0, error);
     if (status < 0)
         fv_trial_close(trial);
     return status == FOVEA_ERR_UNSUPPORTED || status == FOVEA_ERR_ARGUMENT ? FOVEA_END : status;
@@ -70,19 +71,19 @@ FoveaStatus fv_samples_trial(const Samples *samples, int n, FoveaFormat format, 
 
 /* Compares case n, or the next that takes this size; FOVEA_END if none does. The periods of the
  * depth, the layout and the picture are coprime, so every combination comes up. */
-static FoveaStatus compare(Sweep *sweep, const Samples *samples, int n, int width, int height,
+static FoveaStatus compare(Sweep *sweep, const TestOptions *sets, int n, int width, int height,
                            FoveaError *error)
 {
     static const int depths[] = {8, 10, 16, 8, 12, 8, 10};
     const Pattern pattern = (Pattern)(n % 11 < 9 ? n % 11 % 3 : n / 11 % PATTERN_COUNT);
-    const int layouts = samples->metric->reads_colour ? 4 : 3; /* the fourth is 4:0:0 */
+    const int layouts = sets->metric->reads_colour ? 4 : 3; /* the fourth is 4:0:0 */
     const FoveaFormat format = {width, height, depths[n % COUNT(depths)],
                                 n % 5 ? FOVEA_LAYOUT_420 : (FoveaLayout)(n / 5 % layouts)};
     Trial trial;
     FoveaStatus status = FOVEA_END;
     const bool flushes = sweep->device && fv_device_flushes_denormals(sweep->device);
-    for (int i = 0; i < 2 * samples->count && status == FOVEA_END; i++) {
-        status = fv_samples_trial(samples, n + i, format, pattern, &trial, error);
+    for (int i = 0; i < 2 * sets->count && status == FOVEA_END; i++) {
+        status = fv_open_test_case(sets, n + i, format, pattern, &trial, error);
         if (status == FOVEA_OK && flushes && trial.pass.needs_denormals) {
             fv_trial_close(&trial);
             status = FOVEA_END;
@@ -98,21 +99,21 @@ static FoveaStatus compare(Sweep *sweep, const Samples *samples, int n, int widt
     return status < 0 ? fv_fail(error, status, "case %d: %s", n, error->message) : FOVEA_OK;
 }
 
-static FoveaStatus compare_sizes(Sweep *sweep, const Samples *samples, FoveaError *error)
+static FoveaStatus compare_sizes(Sweep *sweep, const TestOptions *sets, FoveaError *error)
 {
-    const Metric *metric = samples->metric;
+    const Metric *metric = sets->metric;
     const int least = sweep->device ? fv_device_min_side(metric) : metric->min_side;
-    const int width = metric->sample_width, height = metric->sample_height;
+    const int width = metric->test_width, height = metric->test_height;
     int n = 0;
-    for (; n < 2 * samples->count; n++)
-        TRY(compare(sweep, samples, n, width, height, error));
-    TRY(compare(sweep, samples, 0, imax(256, width), imax(144, height), error));
+    for (; n < 2 * sets->count; n++)
+        TRY(compare(sweep, sets, n, width, height, error));
+    TRY(compare(sweep, sets, 0, imax(256, width), imax(144, height), error));
 
     /* Each axis in turn from the smallest size, where tiles, halos and borders meet. */
     for (int round = 0; round < imax(sweep->rounds, 1); round++) {
         for (int side = least; side < least + SIDES; side += sweep->rounds ? 1 : BRIEF_STEP) {
-            TRY(compare(sweep, samples, n++, side, height, error));
-            TRY(compare(sweep, samples, n++, width, side, error));
+            TRY(compare(sweep, sets, n++, side, height, error));
+            TRY(compare(sweep, sets, n++, width, side, error));
         }
     }
     if (!sweep->rounds)
@@ -122,18 +123,18 @@ static FoveaStatus compare_sizes(Sweep *sweep, const Samples *samples, FoveaErro
      * it starts to leave out a border. */
     for (int below = 2 * 14; below <= 16 * 14; below *= 2)
         for (int turn = 0; turn < 2 && below >= least; turn++)
-            TRY(compare(sweep, samples, n++, below + turn, below + !turn, error));
-    TRY(compare(sweep, samples, samples->count, 960, 540, error));
+            TRY(compare(sweep, sets, n++, below + turn, below + !turn, error));
+    TRY(compare(sweep, sets, sets->count, 960, 540, error));
     return FOVEA_OK;
 }
 
 FoveaStatus fv_sweep(Sweep *sweep, const Metric *metric, FoveaError *error)
 {
-    Samples samples;
-    FoveaStatus status = fv_samples_parse(&samples, metric, error);
+    TestOptions sets;
+    FoveaStatus status = fv_test_options_parse(&sets, metric, error);
     if (status >= 0)
-        status = compare_sizes(sweep, &samples, error);
-    fv_samples_free(&samples);
+        status = compare_sizes(sweep, &sets, error);
+    fv_test_options_free(&sets);
     return status;
 }
 

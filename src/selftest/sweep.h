@@ -6,25 +6,25 @@
 
 #include "selftest/parity.h"
 
-enum { MAX_SAMPLES = 32 };
+enum { MAX_TEST_OPTIONS = 32 };
 
 /* A metric's `test_options`, parsed. */
-typedef struct Samples {
+typedef struct TestOptions {
     const Metric *metric;
-    void *options[MAX_SAMPLES];
+    void *options[MAX_TEST_OPTIONS];
     int count;
-} Samples;
+} TestOptions;
 
 /* Free them even if this fails. */
-FoveaStatus fv_samples_parse(Samples *samples, const Metric *metric, FoveaError *error);
-void fv_samples_free(Samples *samples);
+FoveaStatus fv_test_options_parse(TestOptions *sets, const Metric *metric, FoveaError *error);
+void fv_test_options_free(TestOptions *sets);
 
 /* Opens case n with scalar code. The first cases take one option set each. The next round takes
  * each again, together with all sets that can share its pass, and so on in turn. Every set occurs
  * with and without maps, and colour and frame rate vary too. Returns FOVEA_END if the metric
  * refuses the case at this format. */
-FoveaStatus fv_samples_trial(const Samples *samples, int n, FoveaFormat format, Pattern pattern,
-                             Trial *trial, FoveaError *error);
+FoveaStatus fv_open_test_case(const TestOptions *sets, int n, FoveaFormat format, Pattern pattern,
+                              Trial *trial, FoveaError *error);
 
 typedef struct Sweep {
     Device *device; /* or NULL, to try the CPU with `cpu_flags` */

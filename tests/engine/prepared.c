@@ -123,8 +123,8 @@ static bool reads_chroma(const void *options)
      .module = "colour",                                                                           \
      .plan = plan_probe,                                                                           \
      .finish = finish,                                                                             \
-     .sample_width = WIDTH,                                                                        \
-     .sample_height = HEIGHT}
+     .test_width = WIDTH,                                                                          \
+     .test_height = HEIGHT}
 
 static const Metric probes[] = {PROBE(present), PROBE(past)};
 

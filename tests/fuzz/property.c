@@ -64,8 +64,8 @@ static Case draw_case(uint64_t *seed)
         }
     }
     const Metric *first = c.metrics[0];
-    c.format.width = first->min_side + below(seed, first->sample_width + 16);
-    c.format.height = first->min_side + below(seed, first->sample_height + 16);
+    c.format.width = first->min_side + below(seed, first->test_width + 16);
+    c.format.height = first->min_side + below(seed, first->test_height + 16);
     c.format.depth = below(seed, 3) ? 8 + below(seed, 9) : 8;
     c.format.layout = below(seed, 2) ? (FoveaLayout)below(seed, 4) : FOVEA_LAYOUT_420;
     return c;

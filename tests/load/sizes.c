@@ -48,7 +48,7 @@ TEST(test_planes_that_span_gigabytes)
 static FoveaStatus prepare_largest(const Metric *metric, const char *sample, FoveaError *error)
 {
     void *options;
-    TRY(fv_options_from_sample(metric, sample, &options, error));
+    TRY(fv_options_from_text(metric, sample, &options, error));
     Pass pass = {{FOVEA_MAX_SIDE, FOVEA_MAX_SIDE, 12, FOVEA_LAYOUT_444}, 1, {options}};
     const FoveaStatus status = fv_pass_open(metric, &pass, 0, error);
     if (status == FOVEA_OK && metric->plan) {

@@ -63,7 +63,7 @@ static MotionTotals measure(const FoveaPicture *earlier, const FoveaPicture *lat
     const Metric *metric = fv_metric_find("motion");
     void *options;
     assert_int_equal(
-        fv_options_from_sample(metric, chroma ? "motion_add_uv=true" : "", &options, NULL), 0);
+        fv_options_from_text(metric, chroma ? "motion_add_uv=true" : "", &options, NULL), 0);
     Pass pass = {later->format, 1, {options}};
     assert_int_equal(fv_pass_open(metric, &pass, cpu_flags, NULL), FOVEA_OK);
 

@@ -8,13 +8,13 @@
 #include "tiers.h"
 #include "util/text.h"
 
-static Samples parse_samples(const Metric *metric)
+static TestOptions parse_test_options(const Metric *metric)
 {
-    Samples samples;
+    TestOptions sets;
     FoveaError error;
-    if (fv_samples_parse(&samples, metric, &error) != FOVEA_OK)
+    if (fv_test_options_parse(&sets, metric, &error) != FOVEA_OK)
         fail_because("%s", error.message);
-    return samples;
+    return sets;
 }
 
 /* For runs that repeat a sweep under the sanitizers or qemu, on a mock runtime, or at another width
@@ -31,23 +31,23 @@ static void simd_equals_scalar(void **state)
     if (!fv_cpu_flags(0))
         skip_because("this processor has no instruction set that Fovea uses");
 
-    Samples samples = parse_samples(metric);
-    int cases = imax(6 * samples.count, 44) * (is_full_run() ? 8 : 1);
+    TestOptions sets = parse_test_options(metric);
+    int cases = imax(6 * sets.count, 44) * (is_full_run() ? 8 : 1);
     if (is_brief_run())
-        cases = imax(samples.count, COUNT(depths));
+        cases = imax(sets.count, COUNT(depths));
     uint64_t seed = 1;
     int swapped = 0;
     for (int n = 0; n < cases; n++) {
         /* Widths from the smallest up, for every length of a vector loop's tail. */
-        const int spare = imax(metric->sample_width - metric->min_side, 0);
+        const int spare = imax(metric->test_width - metric->min_side, 0);
         const FoveaFormat format = {
             metric->min_side + (n % 4 ? spare : 0) + (int)(next_random(&seed) % 70),
-            metric->sample_height + (int)(next_random(&seed) % 9), depths[n % COUNT(depths)],
+            metric->test_height + (int)(next_random(&seed) % 9), depths[n % COUNT(depths)],
             n % 5 ? FOVEA_LAYOUT_420 : (FoveaLayout)(n / 5 % 4)};
         const Pattern pattern = (Pattern)(next_random(&seed) % (n % 4 ? 3 : PATTERN_COUNT));
         Trial trial;
         FoveaError error;
-        const FoveaStatus status = fv_samples_trial(&samples, n, format, pattern, &trial, &error);
+        const FoveaStatus status = fv_open_test_case(&sets, n, format, pattern, &trial, &error);
         if (status == FOVEA_END)
             continue;
         char label[64];
@@ -57,7 +57,7 @@ static void simd_equals_scalar(void **state)
         swapped += compare_tiers(&trial, label);
         fv_trial_close(&trial);
     }
-    fv_samples_free(&samples);
+    fv_test_options_free(&sets);
     if (!swapped)
         skip_because("the metric has no vector code for this processor");
 }
@@ -66,18 +66,18 @@ static void simd_equals_scalar(void **state)
 static void encodes_together_equal_alone(void **state)
 {
     const Metric *metric = *state;
-    Samples samples = parse_samples(metric);
+    TestOptions sets = parse_test_options(metric);
     for (int n = 0; n < 2 * MAX_SHARED_ENCODES; n++) {
-        const FoveaFormat format = {metric->sample_width + 5 * n, metric->sample_height + n,
+        const FoveaFormat format = {metric->test_width + 5 * n, metric->test_height + n,
                                     n % 3 ? 8 : 10, FOVEA_LAYOUT_420};
         Trial trial;
         FoveaError error;
-        if (fv_samples_trial(&samples, n, format, (Pattern)(n % 5 / 2), &trial, &error) != FOVEA_OK)
+        if (fv_open_test_case(&sets, n, format, (Pattern)(n % 5 / 2), &trial, &error) != FOVEA_OK)
             fail_because("case %d: %s", n, error.message);
         compare_shared_encodes(&trial, 1 + n % MAX_SHARED_ENCODES);
         fv_trial_close(&trial);
     }
-    fv_samples_free(&samples);
+    fv_test_options_free(&sets);
 }
 
 static void device_equals_scalar(void **state)
@@ -97,9 +97,9 @@ static FoveaContext *score_samples(const Metric *metric, const char *backend, in
                                    Pattern pattern)
 {
     FoveaContext *ctx = open_context(backend, threads);
-    for (const char *const *sample = metric->samples; *sample; sample++)
+    for (const char *const *sample = metric->test_options; *sample; sample++)
         assert_ok(ctx, add_metric(ctx, metric->name, *sample));
-    const FoveaFormat format = {metric->sample_width, metric->sample_height, pattern % 2 ? 10 : 8};
+    const FoveaFormat format = {metric->test_width, metric->test_height, pattern % 2 ? 10 : 8};
     assert_ok(ctx, score_pattern(ctx, format, pattern, pattern == PATTERN_SCENE ? 5 : 3));
     return ctx;
 }
@@ -124,21 +124,21 @@ static void scores_are_the_same_everywhere(void **state)
 static void sharing_changes_no_score(void **state)
 {
     const Metric *metric = *state;
-    const FoveaFormat format = {metric->sample_width, metric->sample_height, 8};
-    Samples samples = parse_samples(metric);
+    const FoveaFormat format = {metric->test_width, metric->test_height, 8};
+    TestOptions sets = parse_test_options(metric);
     FoveaContext *together = score_samples(metric, "cpu", 1, PATTERN_SCENE);
-    char suffixes[MAX_SAMPLES][256];
+    char suffixes[MAX_TEST_OPTIONS][256];
 
-    for (int i = 0; i < samples.count; i++) {
+    for (int i = 0; i < sets.count; i++) {
         bool repeated = false;
-        fv_options_suffix(metric->options, samples.options[i], suffixes[i], sizeof(suffixes[i]));
+        fv_options_suffix(metric->options, sets.options[i], suffixes[i], sizeof(suffixes[i]));
         for (int earlier = 0; earlier < i; earlier++)
             repeated |= strcmp(suffixes[earlier], suffixes[i]) == 0;
         if (repeated)
             continue;
 
         FoveaContext *alone = open_context("cpu", 1);
-        assert_ok(alone, add_metric(alone, metric->name, metric->samples[i]));
+        assert_ok(alone, add_metric(alone, metric->name, metric->test_options[i]));
         assert_ok(alone, score_pattern(alone, format, PATTERN_SCENE, 5));
         for (int column = 0; column < fovea_scores_columns(fovea_scores(alone)); column++) {
             const char *name = fovea_scores_name(fovea_scores(alone), column);
@@ -148,7 +148,7 @@ static void sharing_changes_no_score(void **state)
         fovea_close(&alone);
     }
     fovea_close(&together);
-    fv_samples_free(&samples);
+    fv_test_options_free(&sets);
 }
 
 static void small_pictures_are_refused_with_the_minimum(void **state)
@@ -158,7 +158,7 @@ static void small_pictures_are_refused_with_the_minimum(void **state)
     fv_format(minimum, sizeof(minimum), "%dx%d", metric->min_side, metric->min_side);
     for (int axis = 0; axis < 2; axis++) {
         FoveaContext *ctx = open_context("cpu", 1);
-        FoveaFormat format = {metric->sample_width, metric->sample_height, 8};
+        FoveaFormat format = {metric->test_width, metric->test_height, 8};
         *(axis ? &format.height : &format.width) = metric->min_side - 1;
         assert_ok(ctx, fovea_add_metric(ctx, metric->name, NULL, 0));
         assert_int_equal(fovea_configure(ctx, &format), FOVEA_ERR_UNSUPPORTED);
@@ -198,9 +198,9 @@ static int time_metric(const char *name)
         fprintf(stderr, "%s is no metric that measures pictures; try vif\n", name);
         return 1;
     }
-    Samples samples = parse_samples(metric);
-    time_tiers(&samples);
-    fv_samples_free(&samples);
+    TestOptions sets = parse_test_options(metric);
+    time_tiers(&sets);
+    fv_test_options_free(&sets);
     return 0;
 }
 

@@ -148,7 +148,7 @@ TEST(back_ends_agree_around_the_first_blocks)
     for (int n = 0; n < 70; n++) {
         const Metric *metric = fv_metric_find(n % 2 ? "speed_temporal" : "speed_chroma");
         void *values;
-        assert_int_equal(fv_options_from_sample(metric, options[n % COUNT(options)], &values, NULL),
+        assert_int_equal(fv_options_from_text(metric, options[n % COUNT(options)], &values, NULL),
                          0);
         const double prescale = ((const SpeedOptions *)values)->prescale;
         const Pass request = {{(int)ceil((80 + n) / prescale),

@@ -47,7 +47,7 @@ static inline float *map_of_painted(const char *name, int width, int height, Pai
     const Metric *metric = fv_metric_find(name);
     void *options;
     Pass pass = {{width, height, 8, FOVEA_LAYOUT_444}, 1, .wants_maps = true};
-    assert_int_equal(fv_options_from_sample(metric, AS_RGB, &options, NULL), FOVEA_OK);
+    assert_int_equal(fv_options_from_text(metric, AS_RGB, &options, NULL), FOVEA_OK);
     pass.options[0] = options;
     assert_int_equal(fv_pass_open(metric, &pass, fv_cpu_flags(0), NULL), FOVEA_OK);
 

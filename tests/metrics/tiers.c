@@ -227,17 +227,17 @@ static void time_trial(const Trial *trial)
     }
 }
 
-void time_tiers(const Samples *samples)
+void time_tiers(const TestOptions *sets)
 {
     for (int depth = 8; depth <= 10; depth += 2) {
         Trial trial;
         FoveaError error;
         const FoveaFormat format = {1920, 1080, depth, FOVEA_LAYOUT_420};
-        if (fv_samples_trial(samples, 0, format, PATTERN_SCENE, &trial, &error) != FOVEA_OK)
+        if (fv_open_test_case(sets, 0, format, PATTERN_SCENE, &trial, &error) != FOVEA_OK)
             fail_because("%s", error.message);
-        printf("%s, 1080p at %d bits\n", samples->metric->name, depth);
+        printf("%s, 1080p at %d bits\n", sets->metric->name, depth);
         time_trial(&trial);
-        if (samples->metric->measure_encodes)
+        if (sets->metric->measure_encodes)
             time_shared_encodes(&trial);
         fv_trial_close(&trial);
     }

@@ -14,7 +14,7 @@ int compare_tiers(const Trial *trial, const char *label);
  * totals that plain C gives each alone. */
 void compare_shared_encodes(const Trial *trial, int count);
 /* Prints the time of each tier at 1080p, and what each of its functions saves. */
-void time_tiers(const Samples *samples);
+void time_tiers(const TestOptions *sets);
 /* The name of an entry of the table that `cpu_flags` give, or its number if `nm` cannot tell. */
 const char *function_name(const Pass *pass, const Metric *metric, unsigned cpu_flags, int index);
 

@@ -71,7 +71,10 @@ static double fixed_weight(const AdmOptions *o, int scale, int band)
     if (scale == 0 && o->csf_mode == CSF_WATSON &&
         fabs(o->view_distance * o->display_height - DEFAULT_VIEWING) < 1e-8)
         return band == BAND_D ? 49417 : 36453;
-    return floor(ldexp((double)sensitivity(o, scale, band), scale ? 32 : band == BAND_D ? 23 : 21));
+    int fraction_bits = 32;
+    if (scale == 0)
+        fraction_bits = band == BAND_D ? 23 : 21;
+    return floor(ldexp((double)sensitivity(o, scale, band), fraction_bits));
 }
 
 static FoveaStatus check(const void *values, FoveaError *error)
@@ -117,19 +120,25 @@ static void init_scale(AdmScale *scale, const FoveaFormat *format, int s)
 {
     scale->x = adm_axis(format->width, s);
     scale->y = adm_axis(format->height, s);
+    const int column_shifts[ADM_SCALES] = {format->depth, 0, 16, 16};
+    const int row_shifts[ADM_SCALES] = {16, 15, 16, 15};
     scale->centre = s ? 0 : 1 << (format->depth - 1);
-    scale->column_shift = s == 0 ? format->depth : s == 1 ? 0 : 16;
-    scale->row_shift = s & 1 ? 15 : 16;
+    scale->column_shift = column_shifts[s];
+    scale->row_shift = row_shifts[s];
 
     /* As in libvmaf, the shifts for the reference's sums follow from the size of the pooled window,
      * and those for the masked sums from the size of the whole band. */
     const int width = span_length(scale->x.window), height = span_length(scale->y.window);
     const int shift = s == 2 ? 30 : 31;
-    scale->reference = s ? (CubeRule){1u << shift, shift, ceil_log2(width), ceil_log2(height)}
-                         : (CubeRule){.row_shift = imax(ceil_log2(width * height) - 20, 0)};
+    if (s == 0)
+        scale->reference = (CubeRule){.row_shift = imax(ceil_log2(width * height) - 20, 0)};
+    else
+        scale->reference = (CubeRule){1u << shift, shift, ceil_log2(width), ceil_log2(height)};
     for (int band = 0; band < ADM_BANDS; band++) {
         const int square_shift = s || band == BAND_D ? 30 : 29;
-        const int spare_bits = s ? 0 : band == BAND_D ? 3 : 4;
+        int spare_bits = 0;
+        if (s == 0)
+            spare_bits = band == BAND_D ? 3 : 4;
         scale->masked[band] =
             (CubeRule){1u << (square_shift - 1), square_shift,
                        ceil_log2(scale->x.size) - spare_bits, ceil_log2(scale->y.size)};
@@ -236,7 +245,7 @@ static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const v
     return FOVEA_OK;
 }
 
-static const char *const samples[] = {
+static const char *const test_options[] = {
     "debug=true",
     "adm_csf_mode=2:adm_dlm_weight=0.7:adm_enhn_gain_limit=1:adm_min_val=0.5:adm_noise_weight=0.02",
     "adm_csf_mode=1:adm_csf_scale=0.025:adm_csf_diag_scale=0.006:adm_enhn_gain_limit=3",
@@ -263,7 +272,7 @@ const Metric fv_metric_adm = {
     .module = "adm",
     .plan = fv_adm_plan,
     .finish = finish,
-    .samples = samples,
-    .sample_width = 150,
-    .sample_height = 70,
+    .test_options = test_options,
+    .test_width = 150,
+    .test_height = 70,
 };

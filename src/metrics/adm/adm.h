@@ -23,6 +23,12 @@ enum { ADM_ROW_SLACK = 96 };
 /* A masked signal up to this size has a rounded square of zero, and so adds nothing to a sum. */
 enum { NEGLIGIBLE = 16383 };
 
+/* With a larger weight at scale 0, a masker could reach 32768, which does not fit a signed lane. */
+enum { MAX_VECTOR_WEIGHT = 46000 };
+
+/* Vector code has a loop for each kind of gain limit. */
+typedef enum GainKind { GAIN_ONE, GAIN_WHOLE, GAIN_FRACTION } GainKind;
+
 typedef struct BandRows {
     void *band[ADM_BANDS];
 } BandRows;

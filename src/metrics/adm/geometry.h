@@ -34,7 +34,9 @@ INLINE bool span_has(Span span, int i)
  * repeated at the end of the axis, but not at its start. */
 INLINE int adm_mirror(int i, int n)
 {
-    return i < 0 ? -i : i < n ? i : 2 * n - 1 - i;
+    if (i < 0)
+        return -i;
+    return i < n ? i : 2 * n - 1 - i;
 }
 
 /* The input under one tap of the filters, for band position i. */

@@ -241,7 +241,9 @@ INLINE uint32_t adm_mask_share(uint32_t masker, bool centre, bool deep)
 
 INLINE int adm_mask_shift(int band, bool deep)
 {
-    return deep ? 0 : band == BAND_D ? 12 : 10;
+    if (deep)
+        return 0;
+    return band == BAND_D ? 12 : 10;
 }
 
 /* What the mask leaves of a signal. */

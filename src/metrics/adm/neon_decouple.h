@@ -133,8 +133,6 @@ static void restore_deep(const Decoupled *row, int count)
     }
 }
 
-typedef enum GainKind { GAIN_ONE, GAIN_WHOLE, GAIN_FRACTION } GainKind;
-
 ALWAYS_INLINE uint32x4_t amplify(uint32x4_t size, AdmGain gain, GainKind kind)
 {
     if (kind == GAIN_FRACTION)
@@ -236,8 +234,7 @@ ALWAYS_INLINE void weigh16(AdmVariant variant, Decoupled row, int count,
 static void weigh_first(const AdmVariant *variant, const Decoupled *row, int count,
                         const PartRow parts[ADM_PARTS])
 {
-    /* With a larger weight, a masker could reach 32768, which does not fit a signed lane. */
-    if (variant->weight[BAND_H] > 46000)
+    if (variant->weight[BAND_H] > MAX_VECTOR_WEIGHT)
         fv_adm_weigh_first(variant, row, count, parts);
     else if (variant->gain.whole == 1)
         weigh16(*variant, *row, count, parts, GAIN_ONE);

@@ -6,27 +6,28 @@
 
 /* A CubeRule in vectors. AVX2 has no signed 64-bit shift, so 2^63 is added to each cube before an
  * unsigned shift, and total_cubes() takes that bias out again. */
-typedef struct Cuber {
+typedef struct VectorRule {
     Vec square_bias, square_shift, cube_bias, cube_shift;
-} Cuber;
+} VectorRule;
 
-ALWAYS_INLINE Cuber prepare_cuber(CubeRule rule)
+ALWAYS_INLINE VectorRule broadcast_rule(CubeRule rule)
 {
-    return (Cuber){v_set64(rule.square_bias), v_set64(rule.square_shift),
-                   v_set64((UINT64_C(1) << 63) + (1u << rule.cube_shift >> 1)),
-                   v_set64(rule.cube_shift)};
+    return (VectorRule){v_set64(rule.square_bias), v_set64(rule.square_shift),
+                        v_set64((UINT64_C(1) << 63) + (1u << rule.cube_shift >> 1)),
+                        v_set64(rule.cube_shift)};
 }
 
-ALWAYS_INLINE Vec cube_even(Vec x, const Cuber *cuber)
+ALWAYS_INLINE Vec cube_even(Vec x, const VectorRule *wide_rule)
 {
-    const Vec square = V(add_epi64)(V(mul_epu32)(x, x), cuber->square_bias);
-    const Vec cube = V(mul_epi32)(V(srlv_epi64)(square, cuber->square_shift), x);
-    return V(srlv_epi64)(V(add_epi64)(cube, cuber->cube_bias), cuber->cube_shift);
+    const Vec square = V(add_epi64)(V(mul_epu32)(x, x), wide_rule->square_bias);
+    const Vec cube = V(mul_epi32)(V(srlv_epi64)(square, wide_rule->square_shift), x);
+    return V(srlv_epi64)(V(add_epi64)(cube, wide_rule->cube_bias), wide_rule->cube_shift);
 }
 
-ALWAYS_INLINE Vec add_cubes(Vec sum, Vec x, const Cuber *cuber)
+ALWAYS_INLINE Vec add_cubes(Vec sum, Vec x, const VectorRule *wide_rule)
 {
-    return V(add_epi64)(sum, V(add_epi64)(cube_even(x, cuber), cube_even(v_odd32(x), cuber)));
+    return V(add_epi64)(sum,
+                        V(add_epi64)(cube_even(x, wide_rule), cube_even(v_odd32(x), wide_rule)));
 }
 
 /* The true total of a sum that add_cubes() was called on `vectors` times. */
@@ -70,12 +71,12 @@ static uint64_t cubes_first(const void *row, int count, CubeRule rule)
 
 static uint64_t cubes_deep(const void *row, int count, CubeRule rule)
 {
-    const Cuber cuber = prepare_cuber(rule);
+    const VectorRule wide_rule = broadcast_rule(rule);
     Vec sum = v_zero();
     for (int x = 0; x < count; x += LANES32) {
         const Vec size = V(abs_epi32)(v_load32(row, x));
         sum = add_cubes(sum, count - x < LANES32 ? v_keep_first16(size, 2 * (count - x)) : size,
-                        &cuber);
+                        &wide_rule);
     }
     return total_cubes(sum, ceil_div(count, LANES32), rule);
 }
@@ -93,8 +94,8 @@ ALWAYS_INLINE void pool(const AdmScale *scale, const AdmVariant *variant, const 
     const uint32_t *const rows[3] = {masker[0]->neighbour, masker[1]->neighbour,
                                      masker[2]->neighbour};
     const uint32_t *centre = masker[1]->centre;
-    const Cuber straight = prepare_cuber(scale->masked[BAND_H]);
-    const Cuber diagonal = deep ? straight : prepare_cuber(scale->masked[BAND_D]);
+    const VectorRule straight = broadcast_rule(scale->masked[BAND_H]);
+    const VectorRule diagonal = deep ? straight : broadcast_rule(scale->masked[BAND_D]);
     const Vec weight[2] = {v_set32(variant->weight[BAND_H]), v_set32(variant->weight[BAND_D])};
 
     Vec sum[ADM_BANDS] = {v_zero(), v_zero(), v_zero()}, next = sum_of_rows(rows, 0);

@@ -90,8 +90,10 @@ ALWAYS_INLINE void transform_samples(const AdmScale *scale, const void *const in
     const AdmAxis axis = scale->x;
     const Columns columns = place_columns(axis, temp, 2);
     if (span_length(columns.inputs) < LANES16) {
-        (wide ? fv_adm_transform_16 : fv_adm_transform_8)(scale, input, temp, approximation,
-                                                          detail);
+        if (wide)
+            fv_adm_transform_16(scale, input, temp, approximation, detail);
+        else
+            fv_adm_transform_8(scale, input, temp, approximation, detail);
         return;
     }
 

@@ -59,7 +59,7 @@ const Metric fv_metric_float_ansnr = {
     .module = "ansnr",
     .plan = fv_ansnr_plan,
     .finish = finish,
-    .samples = (const char *const[]){"", NULL},
-    .sample_width = 134,
-    .sample_height = 22,
+    .test_options = (const char *const[]){"", NULL},
+    .test_width = 134,
+    .test_height = 22,
 };

@@ -9,7 +9,7 @@ typedef struct AnsnrTile {
 DEVICE int ansnr_read(AnsnrArgs args, GLOBAL const uint8_t *plane, int x, int y)
 {
     GLOBAL const uint8_t *row = plane + (size_t)ansnr_source(y, args.height) * args.pitch;
-    return args.depth > 8 ? ((GLOBAL const uint16_t *)row)[x] : row[x];
+    return row_sample(row, x, args.depth > 8);
 }
 
 DEVICE void ansnr_weigh_columns(Work w, AnsnrArgs args, LOCAL AnsnrTile *tile, int x,

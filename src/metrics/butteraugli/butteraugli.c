@@ -163,7 +163,7 @@ const Metric fv_metric_butteraugli = {
     .module = "butteraugli",
     .plan = fv_butteraugli_plan,
     .finish = finish,
-    .samples = (const char *const[]){"", "intensity_target=203:transfer=pq", NULL},
-    .sample_width = 170,
-    .sample_height = 37,
+    .test_options = (const char *const[]){"", "intensity_target=203:transfer=pq", NULL},
+    .test_width = 170,
+    .test_height = 37,
 };

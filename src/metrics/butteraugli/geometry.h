@@ -68,14 +68,6 @@ INLINE StageShape butteraugli_shape(int stage)
     }
 }
 
-/* Mirrors an index at the ends of an axis of length n, repeating the edge sample. */
-INLINE int butteraugli_reflect(int i, int n)
-{
-    if (i < 0)
-        return -1 - i;
-    return i < n ? i : imax(2 * n - 1 - i, 0);
-}
-
 /* The sums of the map's third, sixth and twelfth powers. The twelfth would not fit a float, so it
  * has two sums: one scaled up, for values up to 1, and one scaled down, for larger ones. */
 enum { SUM_THIRD, SUM_SIXTH, SUM_TWELFTH_SMALL, SUM_TWELFTH_LARGE, BUTTERAUGLI_SUMS };

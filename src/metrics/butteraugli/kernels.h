@@ -71,8 +71,8 @@ DEVICE void butteraugli_blur_down(int stage, ButteraugliArgs args, GLOBAL const 
     for (int i = 0; i < BUTTERAUGLI_BAND + 2 * radius; i++) {
         const int y = top + i - radius;
         if (stage == STAGE_ADAPT)
-            column[i] = plane[butteraugli_reflect(y, args.height) * pitch +
-                              butteraugli_reflect(x, args.width)];
+            column[i] =
+                plane[mirror_with_edge(y, args.height) * pitch + mirror_with_edge(x, args.width)];
         else
             column[i] = inside && y >= 0 && y < args.height ? plane[y * pitch + x] : 0;
     }

@@ -173,7 +173,7 @@ static void mirror_receptors(const Level *level, int y)
     const int width = level->whole->width - level->left, height = level->whole->height;
     if (y >= height) {
         if (y < height + MIRRORED)
-            copy_receptor_row(level, y, butteraugli_reflect(y, height));
+            copy_receptor_row(level, y, mirror_with_edge(y, height));
         return;
     }
     for (int plane = 0; plane < RECEPTOR_PLANES; plane++) {

@@ -126,7 +126,7 @@ const Metric fv_metric_cambi = {
     .module = "cambi",
     .plan = fv_cambi_plan,
     .finish = finish,
-    .samples =
+    .test_options =
         (const char *const[]){
             "full_ref=true",
             "window_size=127:max_log_contrast=5:topk=0.01:cambi_eotf=pq",
@@ -134,6 +134,6 @@ const Metric fv_metric_cambi = {
             "enc_bitdepth=10:max_log_contrast=4:tvi_threshold=0.01:cambi_vis_lum_threshold=20",
             NULL,
         },
-    .sample_width = 270,
-    .sample_height = 218,
+    .test_width = 270,
+    .test_height = 218,
 };

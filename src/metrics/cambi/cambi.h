@@ -78,11 +78,11 @@ typedef struct CambiDsp {
     void (*halve)(uint16_t *to, const uint16_t *from, int width);
     void (*mode)(uint16_t *codes, const uint16_t *before, const uint16_t *middle,
                  const uint16_t *after, int width);
-    /* Converts codes to levels, and returns the range of those that are not CAMBI_DEAD. The codes
-     * in the margin must not be marked flat. */
+    /* Converts codes to levels, and returns the range of those that are not CAMBI_UNCOUNTED. The
+     * codes in the margin must not be marked flat. */
     CambiRange (*to_levels)(uint16_t *levels, const uint16_t *codes, int width, CambiRange counted);
     /* Moves the window down by a row: adds the levels of `entering` to the counts, and removes
-     * those of `leaving`. The margins of both rows must be CAMBI_DEAD. */
+     * those of `leaving`. The margins of both rows must be CAMBI_UNCOUNTED. */
     void (*slide)(const CambiCounts *counts, const uint16_t *entering, const uint16_t *leaving,
                   int width);
     /* Writes a row's contrasts and returns their number. Zeros may be added at the end and, unless

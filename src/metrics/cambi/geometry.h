@@ -39,7 +39,7 @@ STATIC_ASSERT((CAMBI_FILTER_SIDE >> (CAMBI_FILTER_SCALES - 1)) % CAMBI_CHUNK == 
 /* A scale on the device. */
 typedef struct CambiLayer {
     int width, height;
-    int pitch;       /* whole chunks; in the plane of levels, the padding is dead */
+    int pitch;       /* whole chunks; in the plane of levels, the padding is uncounted */
     uint32_t offset; /* of its levels, and of its list of contrasts */
     uint32_t pooled, heat;
     /* Its first tile in cambi_score, which starts with the coarsest scale, the slowest. */

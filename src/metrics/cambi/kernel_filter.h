@@ -44,7 +44,7 @@ DEVICE void cambi_filter_scale(Work w, CambiFilterArgs args, int n, LOCAL const 
             const bool even = k % 2 == 0 && column % 2 == 0;
             if (own && row >= rim && row < rim + side && y < height)
                 levels[y * pitch + x] =
-                    (uint16_t)(x < width ? cambi_level(code, args.counted) : CAMBI_DEAD);
+                    (uint16_t)(x < width ? cambi_level(code, args.counted) : CAMBI_UNCOUNTED);
             if (even && !last)
                 next[row / 2 * (inner / 2) + column / 2] = (uint16_t)code;
             if (even && last && x < width && y < height)

@@ -58,7 +58,7 @@ DEVICE void cambi_note(LOCAL CambiScoreTile *tile, CambiArea area, CambiRound ro
                        int byte, int bits, bool drawing)
 {
     if (!drawing) {
-        ((LOCAL uint8_t *)tile->present)[level] = level != CAMBI_DEAD;
+        ((LOCAL uint8_t *)tile->present)[level] = level != CAMBI_UNCOUNTED;
         return;
     }
     const uint32_t bitmap = cambi_number(tile, level) - 1 - round.first;
@@ -249,7 +249,7 @@ DEVICE void cambi_score(Work w, CambiScoreArgs args, LOCAL CambiScoreTile *tile,
     UNROLL
     for (int k = 0; k < CAMBI_STRIP; k++) {
         const bool inside = x < place.width && y + k < place.height;
-        const int level = inside ? levels[(y + k) * place.pitch + x] : CAMBI_DEAD;
+        const int level = inside ? levels[(y + k) * place.pitch + x] : CAMBI_UNCOUNTED;
         own[k] = cambi_number(tile, level) ? level : CAMBI_NO_LEVEL;
         contrasts[k] = 0;
     }

@@ -8,7 +8,7 @@
  *
  * A pixel is held in 16 bits, in one of two forms. Its `code` is its 10-bit luma, with CAMBI_FLAT
  * set if it lies in a flat area. Its `level` is luma + CAMBI_MAX_STEPS if it is flat and can take
- * part in a visible step. Otherwise the level is CAMBI_DEAD, and it is never counted. */
+ * part in a visible step. Otherwise the level is CAMBI_UNCOUNTED, and it is never counted. */
 #ifndef FV_METRICS_CAMBI_MATH_H
 #define FV_METRICS_CAMBI_MATH_H
 
@@ -25,7 +25,7 @@ enum {
     CAMBI_FLAT = 0x8000,
     CAMBI_LUMA = CAMBI_FLAT - 1,
     CAMBI_MAX_LUMA = 1024, /* not 1023, since deeper samples can round up */
-    CAMBI_DEAD = 0,
+    CAMBI_UNCOUNTED = 0,
     CAMBI_LEVELS = CAMBI_MAX_LUMA + 2 * CAMBI_MAX_STEPS + 1,
 
     CAMBI_FRACTION_BITS = 24,
@@ -81,7 +81,7 @@ INLINE int cambi_mode(int before, int middle, int after)
 INLINE int cambi_level(int code, CambiRange counted)
 {
     const int level = code - CAMBI_FLAT + CAMBI_MAX_STEPS;
-    return cambi_within(level, counted) ? level : CAMBI_DEAD;
+    return cambi_within(level, counted) ? level : CAMBI_UNCOUNTED;
 }
 
 /* weight * same * other / (same + other), from the counts of a pixel's own level and of the one a

@@ -87,7 +87,8 @@ ALWAYS_INLINE uint16x8_t within(uint16x8_t v, CambiRange range)
 
 static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, CambiRange counted)
 {
-    /* Subtracting 1 wraps CAMBI_DEAD to the largest value, which keeps it out of the minimum. */
+    /* Subtracting 1 wraps CAMBI_UNCOUNTED to the largest value, which keeps it out of the minimum.
+     */
     uint16x8_t low = vdupq_n_u16(UINT16_MAX), high = {0};
     for (int x = 0; x < width; x += LANES16) {
         const uint16x8_t shifted = vld1q_u16(codes + x) - (CAMBI_FLAT - CAMBI_MAX_STEPS);
@@ -99,10 +100,10 @@ static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, 
     return (CambiRange){vminvq_u16(low) + 1, vmaxvq_u16(high)};
 }
 
-/* A bit for each of a block's pixels that is the same in both rows; a NULL `b` is all dead. */
+/* A bit for each pixel of a block that is equal in `a` and `b` or, if `b` is NULL, uncounted. */
 ALWAYS_INLINE uint32_t equal_pixels(const uint16_t *a, const uint16_t *b)
 {
-    STATIC_ASSERT(CAMBI_BLOCK == 4 * LANES16 && CAMBI_DEAD == 0, "a block is four vectors");
+    STATIC_ASSERT(CAMBI_BLOCK == 4 * LANES16 && CAMBI_UNCOUNTED == 0, "a block is four vectors");
     const uint8x16_t bits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
     uint8x16_t equal[4];
     UNROLL

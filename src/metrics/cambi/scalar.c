@@ -57,11 +57,11 @@ static void mode(uint16_t *codes, const uint16_t *before, const uint16_t *middle
 
 static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, CambiRange counted)
 {
-    CambiRange range = {CAMBI_LEVELS, CAMBI_DEAD};
+    CambiRange range = {CAMBI_LEVELS, CAMBI_UNCOUNTED};
     for (int x = 0; x < width; x++) {
         const int level = cambi_level(codes[x], counted);
         levels[x] = (uint16_t)level;
-        range.low = imin(range.low, level == CAMBI_DEAD ? CAMBI_LEVELS : level);
+        range.low = imin(range.low, level == CAMBI_UNCOUNTED ? CAMBI_LEVELS : level);
         range.high = imax(range.high, level);
     }
     return range;
@@ -69,7 +69,7 @@ static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, 
 
 static void count_pixel(const CambiCounts *counts, int level, int x, int change)
 {
-    if (level == CAMBI_DEAD)
+    if (level == CAMBI_UNCOUNTED)
         return;
     uint16_t *around = counts->at + level * counts->pitch + x;
     for (int radius = counts->radius, i = -radius; i <= radius; i++)
@@ -108,7 +108,7 @@ static int contrasts(float *to, const uint16_t *levels, int width, const CambiCo
 {
     int count = 0;
     for (int x = 0; x < width; x++) {
-        to[count] = levels[x] == CAMBI_DEAD ? 0 : contrast_at(levels[x], x, counts, state);
+        to[count] = levels[x] == CAMBI_UNCOUNTED ? 0 : contrast_at(levels[x], x, counts, state);
         count += dense || to[count] > 0;
     }
     return count;

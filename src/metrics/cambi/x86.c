@@ -104,7 +104,8 @@ static void mode(uint16_t *codes, const uint16_t *before, const uint16_t *middle
 
 static CambiRange to_levels(uint16_t *levels, const uint16_t *codes, int width, CambiRange counted)
 {
-    /* Subtracting 1 wraps CAMBI_DEAD to the largest value, which keeps it out of the minimum. */
+    /* Subtracting 1 wraps CAMBI_UNCOUNTED to the largest value, which keeps it out of the minimum.
+     */
     Vec low = v_set16(-1), high = v_set16(0);
     for (int x = 0; x < width; x += LANES16) {
         const Vec shifted = V(add_epi16)(v_load(codes + x), v_set16(CAMBI_MAX_STEPS - CAMBI_FLAT));
@@ -123,7 +124,7 @@ ALWAYS_INLINE void count_runs(const CambiCounts *counts, const uint16_t *levels,
                               uint32_t changed, bool entering)
 {
     const Vec v = v_load(levels + x);
-    const uint32_t pixels = changed & v_mask_bits16(v_greater16(v, v_set16(CAMBI_DEAD)));
+    const uint32_t pixels = changed & v_mask_bits16(v_greater16(v, v_set16(CAMBI_UNCOUNTED)));
     const uint32_t joined =
         pixels & pixels << 1 & v_mask_bits16(v_equal16(v, v_load(levels + x - 1)));
     uint32_t firsts = pixels & ~joined, lasts = pixels & ~(joined >> 1);
@@ -193,7 +194,7 @@ ALWAYS_INLINE int score_row(float *to, const uint16_t *levels, int width, CambiC
     int count = 0;
     for (int x = 0; x < width; x += LANES16) {
         const Vec v = v_load(levels + x);
-        const uint32_t pixels = v_mask_bits16(v_greater16(v, v_set16(CAMBI_DEAD)));
+        const uint32_t pixels = v_mask_bits16(v_greater16(v, v_set16(CAMBI_UNCOUNTED)));
         VecF lower = V(setzero_ps)(), upper = lower;
         bool keep = dense;
 

@@ -9,12 +9,6 @@ static const Output outputs[] = {
     {0},
 };
 
-static bool reads_chroma(const void *options)
-{
-    (void)options;
-    return true;
-}
-
 static void init_dsp(void *dsp, const FoveaFormat *format, unsigned cpu_flags)
 {
     (void)format;
@@ -62,14 +56,14 @@ const Metric fv_metric_ciede = {
     .outputs = outputs,
     .dsp_size = sizeof(CiedeDsp),
     .min_side = 1,
-    .reads_chroma = reads_chroma,
+    .reads_chroma = always_reads_chroma,
     .init_dsp = init_dsp,
     .init = init,
     .measure = measure,
     .module = "ciede",
     .plan = fv_ciede_plan,
     .finish = finish,
-    .samples = (const char *const[]){"", NULL},
-    .sample_width = 150,
-    .sample_height = 36,
+    .test_options = (const char *const[]){"", NULL},
+    .test_width = 150,
+    .test_height = 36,
 };

@@ -8,7 +8,7 @@ typedef struct CiedeTile {
 
 DEVICE float ciede_sample(CiedeArgs args, GLOBAL const uint8_t *row, int x)
 {
-    return (float)(args.wide ? ((GLOBAL const uint16_t *)row)[x] : row[x]) * args.unit;
+    return (float)row_sample(row, x, args.wide) * args.unit;
 }
 
 DEVICE Colour ciede_load(CiedeArgs args, GLOBAL const uint8_t *luma, GLOBAL const uint8_t *cb,

@@ -14,7 +14,7 @@ static const Option options_table[] = {
      .help = "Luminance of black in cd/m2, if not the display's"},
     {CHOICE(CvvdpOptions, "display", display, fv_cvvdp_display_names),
      .help = "The display and its viewing conditions; auto is the standard one for the transfer"},
-    {OPTION(CvvdpOptions, "fps", fps), .min = 1, .max = CVVDP_MOST_RATE,
+    {OPTION(CvvdpOptions, "fps", fps), .min = 1, .max = CVVDP_MAX_RATE,
      .help = "Frames a second, if not the clip's"},
     MATRIX_OPTION(CvvdpOptions),
     {CHOICE(CvvdpOptions, "padding", padding, paddings),
@@ -51,7 +51,7 @@ static double rate_of(const CvvdpOptions *options, FoveaRatio clip)
     if (options->fps > 0)
         return options->fps;
     const double rate = clip.num ? (double)clip.num / clip.den : 0;
-    return rate >= 1 && rate <= CVVDP_MOST_RATE ? rate : 0;
+    return rate >= 1 && rate <= CVVDP_MAX_RATE ? rate : 0;
 }
 
 /* The first frame's score also depends on whether there is a second. */
@@ -111,7 +111,7 @@ static FoveaStatus emit_frame(const Pass *pass, int64_t frame, const void *total
         return fv_fail(sink->error, FOVEA_ERR_UNSUPPORTED,
                        "a video needs a frame rate from 1 to %d, and this has none; give it as in "
                        "cvvdp=fps=30",
-                       CVVDP_MOST_RATE);
+                       CVVDP_MAX_RATE);
     sink->emit(sink, 0, OUT_FRAME, frame, fv_cvvdp_frame_score(state, totals, still));
     if (!pass->wants_maps)
         return FOVEA_OK;
@@ -179,7 +179,8 @@ const Metric fv_metric_cvvdp = {
     .finish = finish,
     .flush = flush,
     .summarise = summarise,
-    .samples = (const char *const[]){"fps=12:padding=symmetric", "fps=8:transfer=pq:ppd=2", NULL},
-    .sample_width = 70,
-    .sample_height = 26,
+    .test_options =
+        (const char *const[]){"fps=12:padding=symmetric", "fps=8:transfer=pq:ppd=2", NULL},
+    .test_width = 70,
+    .test_height = 26,
 };

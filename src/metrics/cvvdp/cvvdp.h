@@ -11,7 +11,7 @@
 #include "metrics/colour.h"
 #include "metrics/cvvdp/math.h"
 
-enum { CVVDP_MOST_RATE = 240, CVVDP_MAX_RADIUS = CVVDP_MOST_RATE / 8, CVVDP_MAX_LEVELS = 15 };
+enum { CVVDP_MAX_RATE = 240, CVVDP_MAX_RADIUS = CVVDP_MAX_RATE / 8, CVVDP_MAX_LEVELS = 15 };
 
 typedef enum Padding { PADDING_REPLICATE, PADDING_SYMMETRIC } Padding;
 

@@ -21,7 +21,7 @@ typedef struct CvvdpBlur {
 
 /* A sum of squared differences is exact, in multiples of 2^-24. Each term is cut into two digits of
  * 21 bits, so that 32 bits hold the sum of a tile's. */
-enum { CVVDP_DIGIT_BITS = 21, CVVDP_FRACTION_BITS = 24, CVVDP_MOST_SUMMED = 1023 };
+enum { CVVDP_DIGIT_BITS = 21, CVVDP_FRACTION_BITS = 24, CVVDP_MAX_SUMMED = 1023 };
 
 typedef struct CvvdpSums {
     uint64_t high[CVVDP_CHANNELS], low[CVVDP_CHANNELS];

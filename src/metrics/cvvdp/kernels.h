@@ -7,7 +7,7 @@ typedef struct CvvdpMaskTile {
     uint32_t digits[2 * CVVDP_CHANNELS]; /* as in CvvdpSums */
 } CvvdpMaskTile;
 
-STATIC_ASSERT(CVVDP_MASK_WIDTH *CVVDP_MASK_HEIGHT <= (int)CVVDP_MOST_SUMMED, "a tile's sums fit");
+STATIC_ASSERT(CVVDP_MASK_WIDTH *CVVDP_MASK_HEIGHT <= (int)CVVDP_MAX_SUMMED, "a tile's sums fit");
 
 DEVICE Channels cvvdp_unpack(f32x4 v)
 {
@@ -103,8 +103,8 @@ DEVICE void cvvdp_reduce_level(Work w, CvvdpBandArgs args, LOCAL NoLocal *unused
     /* The last two columns are v[2] and v[3], or at an odd width v[1] and v[2]. */
     const bool odd = args.width % 2;
     if (x == width - 1)
-        value +=
-            cvvdp_last_column_slip(odd ? v[1] : v[2], odd ? v[2] : v[3], args.width, args.height);
+        value += cvvdp_last_column_correction(odd ? v[1] : v[2], odd ? v[2] : v[3], args.width,
+                                              args.height);
     coarse[CVVDP_CHANNELS * cvvdp_place(side, x, y, width, height) + channel] = value;
 }
 

@@ -9,7 +9,7 @@
  * 0. */
 #define CVVDP_EPSILON 1e-5f
 #define CVVDP_DARKEST_BACKGROUND 0.01f
-#define CVVDP_MOST_CONTRAST 1000.0f
+#define CVVDP_MAX_CONTRAST 1000.0f
 #define CVVDP_TRANSIENT_WEIGHT 0.808113456f
 
 typedef struct Channels {
@@ -58,7 +58,7 @@ INLINE int cvvdp_reflect(int i, int n)
 /* A correction to the last column of a reduced level, from the last two columns after the vertical
  * pass. The `cvvdp` package picks the rule for the right border by whether the height is odd, not
  * the width. Every published score includes that mistake, so it is reproduced. */
-INLINE Real cvvdp_last_column_slip(Real second_last, Real last, int width, int height)
+INLINE Real cvvdp_last_column_correction(Real second_last, Real last, int width, int height)
 {
     return (second_last * 0.05f + last * 0.2f) * (float)(height % 2 - width % 2);
 }
@@ -103,7 +103,7 @@ INLINE Real cvvdp_background(Real luminance)
 
 INLINE Real cvvdp_contrast(Real sample, Real expanded, Real inverse_background)
 {
-    return real_min((sample - expanded) * inverse_background, real_splat(CVVDP_MOST_CONTRAST));
+    return real_min((sample - expanded) * inverse_background, real_splat(CVVDP_MAX_CONTRAST));
 }
 
 /* Where a background lies among a table's luminances, which run from 0.005 to 10,000 cd/m2. */

@@ -118,7 +118,7 @@ static void reduce(const Band *band, int y)
         float *to = row_of(band->coarse, y, plane);
         band->dsp->reduce_across(to, line, band->coarse_span);
         to[band->level[1].width - 1] +=
-            cvvdp_last_column_slip(line[width - 2], line[width - 1], width, height);
+            cvvdp_last_column_correction(line[width - 2], line[width - 1], width, height);
     }
 }
 

@@ -56,10 +56,8 @@ void fv_cvvdp_base_band(const CvvdpState *state, const void *totals, double *squ
     for (int c = 0; c < CVVDP_CHANNELS; c++) {
         const double sensitivity = cvvdp_sensitivity(&level->sensitivity, c, (float)ref_background);
         for (size_t i = 0; i < area; i++) {
-            const double a =
-                fmin(ref[i * CVVDP_CHANNELS + c] / ref_background, CVVDP_MOST_CONTRAST);
-            const double b =
-                fmin(dis[i * CVVDP_CHANNELS + c] / dis_background, CVVDP_MOST_CONTRAST);
+            const double a = fmin(ref[i * CVVDP_CHANNELS + c] / ref_background, CVVDP_MAX_CONTRAST);
+            const double b = fmin(dis[i * CVVDP_CHANNELS + c] / dis_background, CVVDP_MAX_CONTRAST);
             const double visible = fabs(b - a) * sensitivity;
             if (squares)
                 squares[c] += visible * (visible + 2 * CVVDP_EPSILON);

@@ -228,7 +228,7 @@ static void pool(CvvdpSums *sums, float *map, const ChannelRows *responses,
 {
     for (int x = 0; x < span;) {
         Digits run[CVVDP_CHANNELS] = {0};
-        for (const int end = imin(x + CVVDP_MOST_SUMMED * REAL_LANES, span); x < end;
+        for (const int end = imin(x + CVVDP_MAX_SUMMED * REAL_LANES, span); x < end;
              x += REAL_LANES) {
             const Channels visible =
                 cvvdp_visible(load_channels(responses, x), load_channels(maskers, x));

@@ -9,7 +9,7 @@
 enum { FREQUENCIES = 32 };
 
 /* In cycles per degree. */
-#define LEAST_FREQUENCY 0.1
+#define MIN_FREQUENCY 0.1
 #define FREQUENCY_RANGE 640.0
 
 static double response(int channel, double hertz)
@@ -91,7 +91,7 @@ static double achromatic(double luminance, double frequency, double hertz)
 double fv_cvvdp_table_entry(int channel, int i, int j)
 {
     const double luminance = 0.005 * pow(2e6, i / (CVVDP_LUMINANCES - 1.0));
-    const double frequency = LEAST_FREQUENCY * pow(FREQUENCY_RANGE, j / (FREQUENCIES - 1.0));
+    const double frequency = MIN_FREQUENCY * pow(FREQUENCY_RANGE, j / (FREQUENCIES - 1.0));
     if (channel == 1) {
         const double sensitivity = red_green(luminance, frequency);
         return log10(sensitivity < 1 ? 0.2 : sensitivity);
@@ -106,7 +106,7 @@ double fv_cvvdp_table_entry(int channel, int i, int j)
 static void fill_sensitivity(CvvdpSensitivity *table, int channel, double frequency, double gain)
 {
     const double correction = -0.2797423303127289 / 20;
-    const double x = (FREQUENCIES - 1) * log(frequency / LEAST_FREQUENCY) / log(FREQUENCY_RANGE);
+    const double x = (FREQUENCIES - 1) * log(frequency / MIN_FREQUENCY) / log(FREQUENCY_RANGE);
     const int j = iclip((int)floor(x), 0, FREQUENCIES - 2);
     float *value = table->value[channel];
     for (int i = 0; i < CVVDP_LUMINANCES; i++) {
@@ -154,7 +154,7 @@ void fv_cvvdp_build_levels(CvvdpState *state, const FoveaFormat *format, double 
         level->blur = blur_for(level);
         for (int c = 0; c < CVVDP_CHANNELS; c++) {
             if (l == state->base)
-                fill_sensitivity(&level->sensitivity, c, LEAST_FREQUENCY, 1);
+                fill_sensitivity(&level->sensitivity, c, MIN_FREQUENCY, 1);
             else
                 fill_sensitivity(&level->sensitivity, c, band_frequency(l, ppd),
                                  channel_gains[c] * (l == 0 ? 1 : 2));

@@ -177,7 +177,7 @@ static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const v
     return FOVEA_OK;
 }
 
-static const char *const samples[] = {
+static const char *const test_options[] = {
     "debug=true",
     "adm_csf_mode=2:adm_dlm_weight=0.7:adm_enhn_gain_limit=1:adm_min_val=0.9:adm_noise_weight=0.02",
     "adm_csf_mode=1:adm_csf_scale=0.5:adm_csf_diag_scale=0.2:adm_p_norm=4.3:adm_skip_aim_scale=1",
@@ -202,7 +202,7 @@ const Metric fv_metric_float_adm = {
     .module = "float_adm",
     .plan = fv_fadm_plan,
     .finish = finish,
-    .samples = samples,
-    .sample_width = 150,
-    .sample_height = 70,
+    .test_options = test_options,
+    .test_width = 150,
+    .test_height = 70,
 };

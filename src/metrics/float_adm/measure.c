@@ -102,8 +102,10 @@ static FadmRows transform_row(Stream *stream, int s, int y, int side, bool maske
         input[tap] = s ? stream->stage[s - 1].approximation[row % ADM_TAPS][side]
                        : plane_row(stream->luma[side], row);
     }
-    (s ? stream->dsp->filter_band : stream->dsp->filter_samples)(scale, input, stream->low,
-                                                                 stream->high);
+    if (s == 0)
+        stream->dsp->filter_samples(scale, input, stream->low, stream->high);
+    else
+        stream->dsp->filter_band(scale, input, stream->low, stream->high);
     mirror_ends(stream->low, scale->x.input);
     mirror_ends(stream->high, scale->x.input);
 

@@ -33,7 +33,9 @@ static const Taps *blur_of_size(int size)
     static const Taps one = {1, {1}}, three = {3, {0.166378498f, 0.667243004f, 0.166378498f}};
     static const Taps five = {
         5, {0.054488685f, 0.244201342f, 0.402619947f, 0.244201342f, 0.054488685f}};
-    return size == 1 ? &one : size == 3 ? &three : &five;
+    if (size == 1)
+        return &one;
+    return size == 3 ? &three : &five;
 }
 
 static bool can_share(const void *first, const void *second)
@@ -61,10 +63,10 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
     for (int plane = 0; plane < state->planes; plane++) {
         const int width = scored_width(&pass->format, plane);
         const int height = scored_height(&pass->format, plane);
-        const Scaling halving = {SCALE_BILINEAR,      width,     height,    ceil_div(width, 2),
-                                 ceil_div(height, 2), .step = 1, .patch = 1};
+        const Resampling halving = {RESAMPLE_BILINEAR,   width,     height,    ceil_div(width, 2),
+                                    ceil_div(height, 2), .step = 1, .patch = 1};
         if (state->halves)
-            TRY(fv_scaler_open(&state->plane[plane].halver, &halving, error));
+            TRY(fv_resampler_open(&state->plane[plane].halver, &halving, error));
         state->plane[plane].first_total = totals;
         totals += height + state->plane[plane].halver.shape.height;
     }
@@ -78,7 +80,7 @@ static void close_pass(Pass *pass)
 {
     FloatMotionState *state = pass->state;
     for (int plane = 0; plane < COUNT(state->plane); plane++)
-        fv_scaler_close(&state->plane[plane].halver);
+        fv_resampler_close(&state->plane[plane].halver);
 }
 
 static float mean_of_rows(const float *rows, int width, int height)
@@ -92,7 +94,7 @@ static double distance(const Pass *pass, const MotionOptions *options, const flo
     double sum = 0;
     for (int plane = 0; plane < motion_planes(options); plane++) {
         const float *rows = totals + state->plane[plane].first_total;
-        const ScalerShape half = state->plane[plane].halver.shape;
+        const ResamplerShape half = state->plane[plane].halver.shape;
         const int height = scored_height(&pass->format, plane);
         float mean = mean_of_rows(rows, scored_width(&pass->format, plane), height);
         if (options->add_scale1)
@@ -167,7 +169,7 @@ const Metric fv_metric_float_motion = {
     .memory_size = MAX_VARIANTS * sizeof(double),
     .finish = finish,
     .flush = flush,
-    .samples =
+    .test_options =
         (const char *const[]){
             "",
             "motion_add_uv=true:motion_blend_factor=0.5:motion_blend_offset=2",
@@ -177,6 +179,6 @@ const Metric fv_metric_float_motion = {
             "motion_force_zero=true",
             NULL,
         },
-    .sample_width = 270,
-    .sample_height = 38,
+    .test_width = 270,
+    .test_height = 38,
 };

@@ -10,7 +10,7 @@ enum { FLOAT_MOTION_BAND = 16 };
 
 typedef struct FloatMotionPlane {
     int first_total; /* the rows of the half-size plane follow those of the full one */
-    Scaler halver;
+    Resampler halver;
 } FloatMotionPlane;
 
 typedef struct FloatMotionState {

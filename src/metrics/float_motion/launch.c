@@ -29,7 +29,7 @@ void fv_float_motion_plan(const Pass *pass, Plan *plan, Buffer totals)
         plan_changes(plan, planes, &state->blur, totals, first_total);
         if (state->halves) {
             const PlanePair blurred = fv_plan_blur(plan, planes, &state->blur, 1);
-            const PlanePair halves = fv_plan_scale(plan, blurred, &state->plane[plane].halver);
+            const PlanePair halves = fv_plan_resample(plan, blurred, &state->plane[plane].halver);
             plan_changes(plan, halves, &state->no_blur, totals, first_total + planes.shape.height);
         }
     }

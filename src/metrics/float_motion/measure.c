@@ -18,7 +18,7 @@ static Workspace lay_out(const Pass *pass, Arena *arena)
 {
     const FloatMotionState *state = pass->state;
     const int width = pass->format.width;
-    const ScalerShape half = state->plane[0].halver.shape;
+    const ResamplerShape half = state->plane[0].halver.shape;
     Workspace work;
     work.line = take_line(arena, width);
     work.band = take_floats(arena, band_pitch(width), BAND);
@@ -76,8 +76,8 @@ void fv_float_motion_measure(const Pass *pass, const Frames *frames, void *scrat
         for (int age = 0; age < 2; age++) {
             const Source blurred = fv_blur_plane(&dsp->filter, &sources[age], &state->blur, 1,
                                                  work.line, work.blurred);
-            halves[age] = fv_scale_plane(&dsp->filter, &state->plane[plane].halver, &blurred,
-                                         work.line, work.halves[age]);
+            halves[age] = fv_resample_plane(&dsp->filter, &state->plane[plane].halver, &blurred,
+                                            work.line, work.halves[age]);
         }
         sum_changes(dsp, &work, halves, &state->no_blur, rows + sources->height);
     }

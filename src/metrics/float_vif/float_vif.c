@@ -24,7 +24,7 @@ static const Option options_table[] = {
      .max = 4, .help = "Factor on the filters' lengths, one of 21 fixed values"},
     {OPTION(Options, "vif_prescale", prescale), .suffix = "ps", .initial = 1, .min = 0.1, .max = 4,
      .help = "Factor by which the pictures are resized first"},
-    {CHOICE(Options, "vif_prescale_method", prescale_method, fv_scale_methods), .suffix = "pm",
+    {CHOICE(Options, "vif_prescale_method", prescale_method, fv_resample_methods), .suffix = "pm",
      .help = "How they are resized"},
     {OPTION(Options, "vif_scale1_min_val", least_score[1]), .suffix = "s1miv", .max = 1,
      .help = "Lower limit of scale 1's score"},
@@ -122,24 +122,25 @@ static FoveaStatus init(Pass *pass, FoveaError *error)
     state->channel = make_channel(pass);
     state->first_scale = 1;
     for (int variant = 0; variant < pass->variants; variant++)
-        state->first_scale &= ((const Options *)pass->options[variant])->skip_scale0;
+        if (!((const Options *)pass->options[variant])->skip_scale0)
+            state->first_scale = 0;
     state->resized = width != format->width || height != format->height;
     pass->totals_size = totals * sizeof(float);
     pass->scratch_size = fv_float_vif_scratch_size(pass);
 
-    const Scaling scaling = {(ScaleMethod)options->prescale_method,
-                             format->width,
-                             format->height,
-                             width,
-                             height,
-                             .step = 1,
-                             .patch = 1};
-    return state->resized ? fv_scaler_open(&state->scaler, &scaling, error) : FOVEA_OK;
+    const Resampling resampling = {(ResampleMethod)options->prescale_method,
+                                   format->width,
+                                   format->height,
+                                   width,
+                                   height,
+                                   .step = 1,
+                                   .patch = 1};
+    return state->resized ? fv_resampler_open(&state->resampler, &resampling, error) : FOVEA_OK;
 }
 
 static void close_pass(Pass *pass)
 {
-    fv_scaler_close(&((FloatVifState *)pass->state)->scaler);
+    fv_resampler_close(&((FloatVifState *)pass->state)->resampler);
 }
 
 static void emit_variant(const Pass *pass, int variant, int64_t frame, const float *totals,
@@ -194,7 +195,7 @@ const Metric fv_metric_float_vif = {
     .module = "float_vif",
     .plan = fv_float_vif_plan,
     .finish = finish,
-    .samples =
+    .test_options =
         (const char *const[]){
             "debug=true",
             "vif_enhn_gain_limit=1:vif_scale1_min_val=0.99:vif_skip_scale0=true",
@@ -203,6 +204,6 @@ const Metric fv_metric_float_vif = {
             "vif_prescale=0.6:vif_prescale_method=lanczos4:vif_skip_scale0=true",
             NULL,
         },
-    .sample_width = 262,
-    .sample_height = 58,
+    .test_width = 262,
+    .test_height = 58,
 };

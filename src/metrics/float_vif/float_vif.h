@@ -20,7 +20,7 @@ typedef struct FloatVifState {
     int first_scale; /* the first that any variant scores */
     Channel channel;
     bool resized;
-    Scaler scaler;
+    Resampler resampler;
 } FloatVifState;
 
 typedef struct FloatVifDsp {

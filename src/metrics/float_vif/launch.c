@@ -8,7 +8,7 @@ void fv_float_vif_plan(const Pass *pass, Plan *plan, Buffer totals)
     PlanePair planes = {fv_plan_plane(plan, SIDE_REF, 0, 0), fv_plan_plane(plan, SIDE_DIS, 0, 0),
                         fv_plan_shape(plan, &pass->format, 0)};
     if (state->resized)
-        planes = fv_plan_scale(plan, planes, &state->scaler);
+        planes = fv_plan_resample(plan, planes, &state->resampler);
 
     for (int s = 0; s < FLOAT_VIF_SCALES; s++) {
         const FloatVifScale *scale = &state->scale[s];

@@ -44,7 +44,8 @@ void fv_float_vif_measure(const Pass *pass, const Frames *frames, void *scratch,
             if (s > 0)
                 *source = fv_blur_plane(&dsp->filter, source, &scale->taps, 2, work.line, levels);
             else if (state->resized)
-                *source = fv_scale_plane(&dsp->filter, &state->scaler, source, work.line, levels);
+                *source =
+                    fv_resample_plane(&dsp->filter, &state->resampler, source, work.line, levels);
         }
         if (s >= state->first_scale)
             dsp->sum_rows(&state->channel, &scale->taps, &sources[SIDE_REF], &sources[SIDE_DIS],

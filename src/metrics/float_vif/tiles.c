@@ -39,11 +39,11 @@ ALWAYS_INLINE void convolve_fixed(const Real *in, const float *taps, int length,
                 else
                     sums[later] = product;
                 /* Keeps the compiler from putting off the addition, and spilling the product. */
-                real_settle(&sums[later]);
+                real_barrier(&sums[later]);
             }
             if (earlier >= 0 && earlier < SIDE && earlier != later) {
                 sums[earlier] += product;
-                real_settle(&sums[earlier]);
+                real_barrier(&sums[earlier]);
             }
         }
     }
@@ -137,7 +137,7 @@ static void advance(const Band *band, const Taps *taps, int left, Tiles *tiles)
         Real *columns = tiles->columns[mean];
         for (int i = 0; i < kept; i++) {
             Real moved = columns[i + SIDE];
-            real_settle(&moved); /* keeps the loop from becoming a call to memmove() */
+            real_barrier(&moved); /* keeps the loop from becoming a call to memmove() */
             columns[i] = moved;
         }
         convolve(tiles->rows[mean], taps, true, columns + kept);

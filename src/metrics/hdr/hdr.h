@@ -50,7 +50,7 @@ double fv_hdr_mean(const Pass *pass, const HdrTotals *totals);
     .options = fv_hdr_options, .options_size = sizeof(HdrOptions), .dsp_size = sizeof(HdrDsp),     \
     .state_size = sizeof(HdrState), .min_side = 1, .for_hdr = true, .reads_colour = true,          \
     .reads_chroma = always_reads_chroma, .init_dsp = fv_hdr_init_dsp, .measure = fv_hdr_measure,   \
-    .module = "hdr", .plan = fv_hdr_plan, .samples = (const char *const[]){"", NULL},              \
-    .sample_width = 270, .sample_height = 18
+    .module = "hdr", .plan = fv_hdr_plan, .test_options = (const char *const[]){"", NULL},         \
+    .test_width = 270, .test_height = 18
 
 #endif

@@ -179,7 +179,7 @@ const Metric fv_metric_motion = {
     .memory_size = MAX_VARIANTS * sizeof(Series),
     .finish = finish,
     .flush = flush,
-    .samples =
+    .test_options =
         (const char *const[]){
             "debug=true",
             "motion_add_uv=true",
@@ -187,6 +187,6 @@ const Metric fv_metric_motion = {
             "motion_blend_factor=0.5:motion_blend_offset=2:motion_fps_weight=1.5",
             NULL,
         },
-    .sample_width = 270,
-    .sample_height = 38,
+    .test_width = 270,
+    .test_height = 38,
 };

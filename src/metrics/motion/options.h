@@ -47,7 +47,9 @@ static inline double motion_blend(const MotionOptions *options, double motion)
 
 static inline int motion_planes(const MotionOptions *options)
 {
-    return options->force_zero ? 0 : options->add_uv ? 3 : 1;
+    if (options->force_zero)
+        return 0;
+    return options->add_uv ? 3 : 1;
 }
 
 bool fv_motion_reads_chroma(const void *options);

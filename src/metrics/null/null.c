@@ -6,7 +6,7 @@ const Metric fv_metric_null = {
     .help = "Nothing at all, for timing the input",
     .outputs = (const Output[]){{0}},
     .min_side = 1,
-    .samples = (const char *const[]){"", NULL},
-    .sample_width = 16,
-    .sample_height = 16,
+    .test_options = (const char *const[]){"", NULL},
+    .test_width = 16,
+    .test_height = 16,
 };

@@ -45,7 +45,7 @@ const Metric fv_metric_float_moment = {
     .module = "psnr",
     .plan = fv_moment_plan,
     .finish = finish,
-    .samples = (const char *const[]){"", NULL},
-    .sample_width = 270,
-    .sample_height = 38,
+    .test_options = (const char *const[]){"", NULL},
+    .test_width = 270,
+    .test_height = 38,
 };

@@ -148,14 +148,14 @@ const Metric fv_metric_psnr = {
     .memory_size = 3 * sizeof(ClipError),
     .finish = finish,
     .flush = flush,
-    .samples =
+    .test_options =
         (const char *const[]){
             "enable_mse=true:enable_apsnr=true",
             "enable_chroma=false:reduced_hbd_peak=true:min_sse=400000",
             NULL,
         },
-    .sample_width = 270,
-    .sample_height = 38,
+    .test_width = 270,
+    .test_height = 38,
 };
 
 const Metric fv_metric_float_psnr = {
@@ -171,7 +171,7 @@ const Metric fv_metric_float_psnr = {
     .module = "psnr",
     .plan = fv_psnr_plan,
     .finish = finish_float,
-    .samples = (const char *const[]){"", NULL},
-    .sample_width = 70,
-    .sample_height = 38,
+    .test_options = (const char *const[]){"", NULL},
+    .test_width = 70,
+    .test_height = 38,
 };

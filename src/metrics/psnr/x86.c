@@ -35,9 +35,11 @@ ALWAYS_INLINE uint64_t sum_squares(const void *a, const void *b, bool subtract, 
 ALWAYS_INLINE uint64_t sum_squares_at(const void *a, const void *b, bool subtract, int end,
                                       int depth)
 {
-    return depth == 8                  ? sum_squares(a, b, subtract, end, 8)
-           : depth <= MAX_NARROW_DEPTH ? sum_squares(a, b, subtract, end, MAX_NARROW_DEPTH)
-                                       : sum_squares(a, b, subtract, end, 16);
+    if (depth == 8)
+        return sum_squares(a, b, subtract, end, 8);
+    if (depth <= MAX_NARROW_DEPTH)
+        return sum_squares(a, b, subtract, end, MAX_NARROW_DEPTH);
+    return sum_squares(a, b, subtract, end, 16);
 }
 
 static uint64_t squared_error(const void *ref, const void *dis, int width, int depth)

@@ -44,7 +44,7 @@ DEVICE void hvs_transform_column(Work w, HvsArgs args, LOCAL HvsPicture *picture
     UNROLL
     for (int i = 0; i < HVS_SIDE; i++) {
         GLOBAL const uint8_t *row = plane + (size_t)(w.group_y * HVS_STEP + i) * args.pitch;
-        column[i] = !inside ? 0 : args.wide ? ((GLOBAL const uint16_t *)row)[x] : row[x];
+        column[i] = inside ? row_sample(row, x, args.wide) : 0;
         squares += column[i] * column[i];
     }
     picture->top[w.item] = (uint16_t)(column[0] + column[1] + column[2] + column[3]);

@@ -16,12 +16,6 @@ static const Output outputs[] = {
     {0},
 };
 
-static bool reads_chroma(const void *options)
-{
-    (void)options;
-    return true;
-}
-
 static FoveaStatus init(Pass *pass, FoveaError *error)
 {
     const FoveaFormat *format = &pass->format;
@@ -68,14 +62,14 @@ const Metric fv_metric_psnr_hvs = {
     .dsp_size = sizeof(HvsDsp),
     .state_size = sizeof(HvsState),
     .min_side = HVS_SIDE,
-    .reads_chroma = reads_chroma,
+    .reads_chroma = always_reads_chroma,
     .init_dsp = fv_hvs_init_dsp,
     .init = init,
     .measure = fv_hvs_measure,
     .module = "psnr_hvs",
     .plan = fv_hvs_plan,
     .finish = finish,
-    .samples = (const char *const[]){"", NULL},
-    .sample_width = 250,
-    .sample_height = 46,
+    .test_options = (const char *const[]){"", NULL},
+    .test_width = 250,
+    .test_height = 46,
 };

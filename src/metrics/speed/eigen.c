@@ -54,7 +54,9 @@ static float wilkinson_shift(const float *d, const float *e, int last)
 {
     const float delta = (d[last - 1] - d[last]) / 2, t = e[last - 1];
     const float step = t * (t / (fabsf(delta) + sqrtf(delta * delta + t * t)));
-    return delta > 0 ? d[last] - step : delta == 0 ? d[last] - fabsf(t) : d[last] + step;
+    if (delta == 0)
+        return d[last] - fabsf(t);
+    return delta > 0 ? d[last] - step : d[last] + step;
 }
 
 typedef struct Rotation {

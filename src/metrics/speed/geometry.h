@@ -20,7 +20,7 @@ typedef struct SpeedSizes {
 
 typedef struct SpeedArgs {
     Shape source;
-    ScalerShape scaler;
+    ResamplerShape resampler;
     SpeedSizes sizes;
     int taps;     /* of this kernel's filter */
     int temporal; /* if set, inputs 0 - 1 and 2 - 3 are reduced, not all four */

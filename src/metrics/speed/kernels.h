@@ -24,8 +24,8 @@ DEVICE void speed_reduce(Work w, SpeedArgs args, LOCAL SpeedColumns *columns,
         const int x = patch % width * args.taps + w.item % args.taps, y = patch / width * args.taps;
         float sum = 0;
         for (int i = 0; i < args.taps; i++)
-            sum += taps[i] * scaled_level(input % 2 ? odd : even, odd, args.temporal != 0,
-                                          args.source, args.scaler, index, weight, x, y + i);
+            sum += taps[i] * resampled_level(input % 2 ? odd : even, odd, args.temporal != 0,
+                                             args.source, args.resampler, index, weight, x, y + i);
         columns->sum[w.item] = sum;
     }
     barrier(w);

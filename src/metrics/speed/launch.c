@@ -9,10 +9,10 @@ void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)
 
     const int reduced_area = state->sizes.reduced_width * state->sizes.reduced_height;
     const Buffer reduced = fv_plan_scratch(plan, sizeof(float) * reduced_area * state->planes);
-    const ScalerTables tables = fv_plan_scaler(plan, &state->scaler);
+    const ResamplerTables tables = fv_plan_resampler(plan, &state->resampler);
     SpeedArgs args = {
         .source = fv_plan_shape(plan, &pass->format, state->inputs[0].plane),
-        .scaler = state->scaler.shape,
+        .resampler = state->resampler.shape,
         .sizes = state->sizes,
         .taps = state->reduction.length,
         .temporal = state->temporal,

@@ -11,7 +11,7 @@ static Workspace lay_out(const Pass *pass, Arena *arena)
 {
     const SpeedState *state = pass->state;
     const int width = scored_width(&pass->format, state->inputs[0].plane);
-    Workspace work = {.pitch = state->resized ? state->scaler.shape.width : width};
+    Workspace work = {.pitch = state->resized ? state->resampler.shape.width : width};
     work.line = take_line(arena, imax(width, work.pitch));
     work.rows = take_floats(arena, work.pitch, state->reduction.length);
     work.reduced = take_floats(arena, state->sizes.reduced_width, state->sizes.reduced_height);
@@ -36,8 +36,8 @@ static void reduce_line(const FilterDsp *dsp, const SpeedState *state, const Wor
     for (int i = 0; i < taps->length; i++) {
         float *row = work->rows + i * work->pitch;
         if (state->resized) {
-            fv_scale_line(dsp, &state->scaler, source, state->temporal ? later : NULL,
-                          y * taps->length + i, work->line, row);
+            fv_resample_line(dsp, &state->resampler, source, state->temporal ? later : NULL,
+                             y * taps->length + i, work->line, row);
         } else {
             const int from = mirror(y * SPEED_REDUCTION + i - taps->length / 2, source->height);
             dsp->convert(plane_row(&source->plane, from), plane_row(later, from), source->depth,

@@ -15,7 +15,7 @@
      .help = "Ignore blocks whose signal is below this share of the noise"},                       \
     {OPTION(SpeedOptions, "speed_prescale", prescale), .suffix = "ps", .initial = 1, .min = 0.1,   \
      .max = 4, .help = "Factor by which the planes are resized first"},                            \
-    {CHOICE(SpeedOptions, "speed_prescale_method", prescale_method, fv_scale_methods),             \
+    {CHOICE(SpeedOptions, "speed_prescale_method", prescale_method, fv_resample_methods),          \
      .suffix = "psm", .help = "How they are resized"},                                             \
     {OPTION(SpeedOptions, "speed_sigma_nn", noise), .suffix = "snn", .initial = 0.29, .min = 0.1,  \
      .max = 2, .help = "Variance of the neural noise"}
@@ -61,12 +61,6 @@ static FoveaStatus check(const void *options, FoveaError *error)
                                  error);
 }
 
-static bool reads_chroma(const void *options)
-{
-    (void)options;
-    return true;
-}
-
 static bool can_share(const void *first, const void *second)
 {
     const SpeedOptions *a = first, *b = second;
@@ -105,14 +99,15 @@ static FoveaStatus init(Pass *pass, const SpeedInput *inputs, int planes, FoveaE
     state->planes = planes;
     state->resized = width != from_width || height != from_height;
     const bool resampled = state->resized && fabs(options->prescale - 1) >= 0.001;
-    const Scaling scaling = {resampled ? (ScaleMethod)options->prescale_method : SCALE_NONE,
-                             from_width,
-                             from_height,
-                             width,
-                             height,
-                             SPEED_REDUCTION,
-                             wide};
-    TRY(fv_scaler_open(&state->scaler, &scaling, error));
+    const Resampling resampling = {resampled ? (ResampleMethod)options->prescale_method
+                                             : RESAMPLE_NONE,
+                                   from_width,
+                                   from_height,
+                                   width,
+                                   height,
+                                   SPEED_REDUCTION,
+                                   wide};
+    TRY(fv_resampler_open(&state->resampler, &resampling, error));
     pass->scratch_size = fv_speed_scratch_size(pass);
     return FOVEA_OK;
 }
@@ -139,7 +134,7 @@ static FoveaStatus init_temporal(Pass *pass, FoveaError *error)
 
 static void close_pass(Pass *pass)
 {
-    fv_scaler_close(&((SpeedState *)pass->state)->scaler);
+    fv_resampler_close(&((SpeedState *)pass->state)->resampler);
 }
 
 /* Whether the covariance can have full rank. If not, it warns. */
@@ -212,10 +207,10 @@ const Metric fv_metric_speed_chroma = {
     SPEED_METRIC,
     .options = chroma_options,
     .outputs = chroma_outputs,
-    .reads_chroma = reads_chroma,
+    .reads_chroma = always_reads_chroma,
     .init = init_chroma,
     .finish = finish_chroma,
-    .samples =
+    .test_options =
         (const char *const[]){
             "",
             "speed_max_val=45:speed_nn_floor=0.1:speed_sigma_nn=0.19:speed_weight_var_mode=5",
@@ -223,8 +218,8 @@ const Metric fv_metric_speed_chroma = {
             "speed_prescale=1.2:speed_kernelscale=2:speed_weight_var_mode=6",
             NULL,
         },
-    .sample_width = 480,
-    .sample_height = 320,
+    .test_width = 480,
+    .test_height = 320,
 };
 
 const Metric fv_metric_speed_temporal = {
@@ -237,7 +232,7 @@ const Metric fv_metric_speed_temporal = {
     .reach = reach,
     .init = init_temporal,
     .finish = finish_temporal,
-    .samples =
+    .test_options =
         (const char *const[]){
             "",
             "speed_use_ref_diff=true:speed_kernelscale=0.5",
@@ -245,6 +240,6 @@ const Metric fv_metric_speed_temporal = {
             "speed_prescale=0.9:speed_prescale_method=lanczos4:speed_kernelscale=0.5",
             NULL,
         },
-    .sample_width = 270,
-    .sample_height = 180,
+    .test_width = 270,
+    .test_height = 180,
 };

@@ -36,7 +36,7 @@ typedef struct SpeedState {
     int planes; /* 0 if they have no whole block */
     SpeedSizes sizes;
     bool resized;
-    Scaler scaler; /* yields the patches that the reduction reads */
+    Resampler resampler; /* yields the patches that the reduction reads */
     Taps reduction, low_pass;
 } SpeedState;
 

@@ -16,16 +16,11 @@ typedef struct SsimHalveTile {
     float filtered[2][SSIM_TILE_HEIGHT][SSIM_GROUP];
 } SsimHalveTile;
 
-DEVICE int ssim_sample(GLOBAL const uint8_t *row, int x, int bytes)
-{
-    return bytes == 2 ? ((GLOBAL const uint16_t *)row)[x] : row[x];
-}
-
 DEVICE float ssim_load(SsimSource from, GLOBAL const uint8_t *plane, int x, int y, int bytes)
 {
     GLOBAL const uint8_t *row = plane + (size_t)y * from.pitch;
     return bytes == 4 ? ((GLOBAL const float *)row)[x]
-                      : (float)ssim_sample(row, x, bytes) * from.unit;
+                      : (float)row_sample(row, x, bytes == 2) * from.unit;
 }
 
 DEVICE float ssim_box_mean(SsimShrinkArgs args, GLOBAL const uint8_t *plane, int x, int y)
@@ -34,9 +29,10 @@ DEVICE float ssim_box_mean(SsimShrinkArgs args, GLOBAL const uint8_t *plane, int
     int sum = 0;
     for (int j = 0; j < args.factor; j++) {
         GLOBAL const uint8_t *row =
-            plane + (size_t)ssim_mirror(top + j, args.from.height) * args.from.pitch;
+            plane + (size_t)mirror_with_edge(top + j, args.from.height) * args.from.pitch;
         for (int i = 0; i < args.factor; i++)
-            sum += ssim_sample(row, ssim_mirror(left + i, args.from.width), args.from.bytes);
+            sum +=
+                row_sample(row, mirror_with_edge(left + i, args.from.width), args.from.bytes == 2);
     }
     return (float)sum * args.from.unit;
 }
@@ -58,11 +54,11 @@ DEVICE void ssim_lowpass_column(Work w, SsimSource from, LOCAL SsimHalveTile *ti
 {
     const int left = 2 * w.group_x * SSIM_HALVED_WIDTH - SSIM_LOWPASS_RADIUS;
     const int top = 2 * w.group_y * SSIM_TILE_HEIGHT - SSIM_LOWPASS_RADIUS;
-    const int x = ssim_mirror(left + w.item, from.width);
+    const int x = mirror_with_edge(left + w.item, from.width);
     float v[SSIM_HALVE_READS];
     UNROLL
     for (int i = 0; i < SSIM_HALVE_READS; i++)
-        v[i] = ssim_load(from, plane, x, ssim_mirror(top + i, from.height), bytes);
+        v[i] = ssim_load(from, plane, x, mirror_with_edge(top + i, from.height), bytes);
     UNROLL
     for (int y = 0; y < SSIM_TILE_HEIGHT; y++)
         tile->filtered[side][y][w.item] = ssim_lowpass(&v[2 * y]);

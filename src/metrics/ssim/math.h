@@ -26,12 +26,6 @@ enum {
     SSIM_WANT_ALL = (1 << SSIM_TERMS) - 1,
 };
 
-/* Unlike mirror(), this repeats the edge sample. */
-INLINE int ssim_mirror(int i, int n)
-{
-    return i < 0 ? -1 - i : i < n ? i : imax(2 * n - 1 - i, 0);
-}
-
 /* The first sample of box i, when a picture is reduced by `factor`. */
 INLINE int ssim_box_start(int i, int factor)
 {

@@ -58,7 +58,7 @@ ALWAYS_INLINE void add_boxes(float *to, int boxes, const int32_t *sums, int widt
                 sum += sums[first + i];
         else
             for (int i = 0; i < factor; i++)
-                sum += sums[ssim_mirror(first + i, width)];
+                sum += sums[mirror_with_edge(first + i, width)];
         to[box] = (float)sum * unit;
     }
 }
@@ -115,8 +115,8 @@ static void receive_row(Stream *stream, int index)
         for (int side = 0; side < 2; side++) {
             const float *rows[SSIM_LOWPASS_TAPS];
             for (int i = 0; i < SSIM_LOWPASS_TAPS; i++)
-                rows[i] = ring_row(ring, side,
-                                   ssim_mirror(2 * y + i - SSIM_LOWPASS_RADIUS, level->height));
+                rows[i] = ring_row(
+                    ring, side, mirror_with_edge(2 * y + i - SSIM_LOWPASS_RADIUS, level->height));
             stream->dsp->halve(ring_row(next, side, y), rows, level->width,
                                stream->line + SSIM_PADDING);
         }

@@ -27,7 +27,7 @@ ALWAYS_INLINE void add_rows(int32_t *sums, const Plane *plane, int first, int co
 {
     memset(sums, 0, width * sizeof(*sums));
     for (int y = first; y < first + count; y++) {
-        const void *row = plane_row(plane, ssim_mirror(y, height));
+        const void *row = plane_row(plane, mirror_with_edge(y, height));
         int x = 0;
         for (; x + REAL_LANES <= width; x += REAL_LANES)
             *(Whole *)(sums + x) += whole_load_samples(row, x, wide);
@@ -59,8 +59,8 @@ static void halve(float *restrict to, const float *const rows[SSIM_LOWPASS_TAPS]
         real_store(line + x, ssim_lowpass(v));
     }
     for (int i = 1; i <= SSIM_LOWPASS_RADIUS; i++) {
-        line[-i] = line[ssim_mirror(-i, width)];
-        line[width - 1 + i] = line[ssim_mirror(width - 1 + i, width)];
+        line[-i] = line[mirror_with_edge(-i, width)];
+        line[width - 1 + i] = line[mirror_with_edge(width - 1 + i, width)];
     }
     for (int x = 0; 2 * x < width; x += REAL_LANES) {
         UNROLL

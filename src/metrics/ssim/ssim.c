@@ -171,7 +171,7 @@ const Metric fv_metric_float_ssim = {
     .module = "ssim",
     .plan = fv_ssim_plan,
     .finish = finish_single,
-    .samples =
+    .test_options =
         (const char *const[]){
             "enable_lcs=true",
             "scale=1:enable_db=true:clip_db=true",
@@ -180,8 +180,8 @@ const Metric fv_metric_float_ssim = {
             NULL,
         },
     /* The least height that is reduced by default, so that the self-test does it too. */
-    .sample_width = 387,
-    .sample_height = 384,
+    .test_width = 387,
+    .test_height = 384,
 };
 
 const Metric fv_metric_float_ms_ssim = {
@@ -200,7 +200,7 @@ const Metric fv_metric_float_ms_ssim = {
     .module = "ssim",
     .plan = fv_ssim_plan,
     .finish = finish_multi,
-    .samples = (const char *const[]){"enable_lcs=true", "enable_db=true:clip_db=true", NULL},
-    .sample_width = 197,
-    .sample_height = 178,
+    .test_options = (const char *const[]){"enable_lcs=true", "enable_db=true:clip_db=true", NULL},
+    .test_width = 197,
+    .test_height = 178,
 };

@@ -53,7 +53,7 @@ static const double weights[XYB_CHANNELS * ALL_SCALES][SSIMULACRA_SUMS] = {
 
 /* A layer whose weights are all below this is left out. That spares more than half of the work, and
  * raises scores by less than 0.001. */
-#define LEAST_WEIGHT 0.01
+#define MIN_WEIGHT 0.01
 
 /* A picture is halved for as long as it is 8x8 or more. */
 static int count_scales(const FoveaFormat *format)
@@ -88,7 +88,7 @@ static void choose_layers(SsimulacraState *state, const FoveaFormat *format)
         double largest = 0;
         for (int i = 0; i < SSIMULACRA_SUMS; i++)
             largest = fmax(largest, row[i]);
-        if (largest < LEAST_WEIGHT)
+        if (largest < MIN_WEIGHT)
             continue;
 
         layer->cells = ceil_div(layer->width, CELL_WIDTH) * ceil_div(layer->height, CELL_HEIGHT);
@@ -207,7 +207,7 @@ const Metric fv_metric_ssimulacra2 = {
     .module = "ssimulacra2",
     .plan = fv_ssimulacra_plan,
     .finish = finish,
-    .samples = (const char *const[]){"", "transfer=pq", NULL},
-    .sample_width = 131,
-    .sample_height = 117,
+    .test_options = (const char *const[]){"", "transfer=pq", NULL},
+    .test_width = 131,
+    .test_height = 117,
 };

@@ -12,30 +12,30 @@
 
 /* A positive double: mantissa * 2^exponent, with the mantissa's top bit set and the low 11 clear.
  */
-typedef struct Soft {
+typedef struct SoftDouble {
     uint64_t mantissa;
     int exponent;
-} Soft;
+} SoftDouble;
 
 /* Rounds bits * 2^exponent to the nearest double, ties to even. `bits` has at least 55 significant
  * bits if `inexact` is set, which says that a remainder was dropped below them. */
-INLINE Soft soft_round(uint64_t bits, int exponent, bool inexact)
+INLINE SoftDouble soft_round(uint64_t bits, int exponent, bool inexact)
 {
     const int zeros = clz64(bits);
     bits = bits << zeros | (inexact ? 1u : 0u);
     const uint64_t rounded = (bits + 0x3ff + (bits >> 11 & 1)) >> 11 << 11;
-    Soft result;
+    SoftDouble result;
     result.mantissa = rounded ? rounded : (uint64_t)1 << 63;
     result.exponent = exponent - zeros + (rounded ? 0 : 1);
     return result;
 }
 
-INLINE Soft soft_from(int32_t v)
+INLINE SoftDouble soft_from(int32_t v)
 {
     return soft_round((uint64_t)v, 0, false);
 }
 
-INLINE Soft soft_multiply(Soft a, Soft b)
+INLINE SoftDouble soft_multiply(SoftDouble a, SoftDouble b)
 {
     const uint64_t a0 = (uint32_t)a.mantissa, a1 = a.mantissa >> 32;
     const uint64_t b0 = (uint32_t)b.mantissa, b1 = b.mantissa >> 32;
@@ -44,7 +44,7 @@ INLINE Soft soft_multiply(Soft a, Soft b)
                       (uint32_t)(low | middle) != 0);
 }
 
-INLINE Soft soft_divide(Soft a, Soft b)
+INLINE SoftDouble soft_divide(SoftDouble a, SoftDouble b)
 {
     const uint64_t divisor = b.mantissa >> 1;
     uint64_t rest = a.mantissa >> 1, quotient = 0;
@@ -58,13 +58,13 @@ INLINE Soft soft_divide(Soft a, Soft b)
 }
 
 /* For values under 2^32. */
-INLINE uint32_t soft_floor(Soft v)
+INLINE uint32_t soft_floor(SoftDouble v)
 {
     return v.exponent > -64 ? (uint32_t)(v.mantissa >> -v.exponent) : 0;
 }
 
 /* The fraction times 2^64, rounded up, for values from 2^-63 to 2^32. */
-INLINE uint64_t soft_fraction(Soft v)
+INLINE uint64_t soft_fraction(SoftDouble v)
 {
     const int below = -64 - v.exponent;
     return below <= 0 ? v.mantissa << -below : ((v.mantissa - 1) >> below) + 1;
@@ -82,9 +82,9 @@ INLINE VifChannel vif_channel_soft(int32_t ref_variance, int32_t dis_variance, i
     /* Epsilon is 0xdbe6fece.bd... * 2^-49. */
     const int zeros = clz32((uint32_t)ref_variance);
     const uint64_t sum = ((uint64_t)ref_variance << (32 + zeros)) + (0xdbe6feceu >> (17 - zeros));
-    const Soft divisor = soft_round(sum, -32 - zeros, true);
-    const Soft gain = soft_divide(soft_from(covariance), divisor);
-    const Soft explained = soft_multiply(gain, soft_from(covariance));
+    const SoftDouble divisor = soft_round(sum, -32 - zeros, true);
+    const SoftDouble gain = soft_divide(soft_from(covariance), divisor);
+    const SoftDouble explained = soft_multiply(gain, soft_from(covariance));
 
     /* Subtracting the fraction of `explained` lowers the truncated result by one, unless the
      * fraction is so small that the double subtraction rounds it away. */

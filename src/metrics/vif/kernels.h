@@ -96,10 +96,12 @@ DEVICE void vif_moment_down(LOCAL VifRow *rows, int column, PRIVATE const uint32
     UNROLL
     for (int y = 0; y < VIF_TILE_HEIGHT; y++) {
         const int centre = VIF_RADIUS(scale) + y, bits = 2 * depth - 16;
-        rows[y].word[column] = kind == VIF_8BIT ? vif_filter(product, centre, scale, 0)
-                               : kind == VIF_15BIT
-                                   ? vif_filter_long(product, centre, scale, bits)
-                                   : vif_filter_split(product, high, centre, scale, bits);
+        if (kind == VIF_8BIT)
+            rows[y].word[column] = vif_filter(product, centre, scale, 0);
+        else if (kind == VIF_15BIT)
+            rows[y].word[column] = vif_filter_long(product, centre, scale, bits);
+        else
+            rows[y].word[column] = vif_filter_split(product, high, centre, scale, bits);
     }
 }
 

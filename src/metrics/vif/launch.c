@@ -9,14 +9,19 @@ VifLimit fv_vif_fixed_limit(double squared_limit)
     return (VifLimit){whole, (uint32_t)(fraction >> 32), (uint32_t)fraction};
 }
 
+static const char *first_kernel(int depth)
+{
+    if (depth == 8)
+        return "vif_scale0_8bit";
+    return depth < 16 ? "vif_scale0_15bit" : "vif_scale0_16bit";
+}
+
 void fv_vif_plan(const Pass *pass, Plan *plan, Buffer totals)
 {
-    static const char *const kernels[VIF_SCALES] = {NULL, "vif_scale1", "vif_scale2", "vif_scale3"};
     const VifState *state = pass->state;
     const FoveaFormat *format = &pass->format;
-    const char *first_kernel = format->depth == 8   ? "vif_scale0_8bit"
-                               : format->depth < 16 ? "vif_scale0_15bit"
-                                                    : "vif_scale0_16bit";
+    const char *const kernels[VIF_SCALES] = {first_kernel(format->depth), "vif_scale1",
+                                             "vif_scale2", "vif_scale3"};
     const Buffer log = fv_plan_table(plan, state->log.steps, sizeof(state->log.steps));
 
     VifArgs args = {.limits = state->limits};
@@ -32,7 +37,7 @@ void fv_vif_plan(const Pass *pass, Plan *plan, Buffer totals)
         args.scored = scale >= state->first_scale;
 
         Launch launch = {
-            .kernel = scale ? kernels[scale] : first_kernel,
+            .kernel = kernels[scale],
             .group_size = VIF_GROUP,
             .groups_x = vif_groups_x(args.width),
             .groups_y = vif_groups_y(args.height),

@@ -62,7 +62,7 @@ static void measure_band(const Pass *pass, const Pyramid *pyramid, int scale, in
         .depth = scale ? 16 : pass->format.depth,
         .scored = scale >= state->first_scale,
         .record = pyramid->record,
-        .follows = encode > 0,
+        .reuses_ref = encode > 0,
     };
 
     for (int i = 0; i < band.rows + band.rows % 2 + 2 * radius; i++) {

@@ -3,7 +3,7 @@
 #include "metrics/vif/neon_filter.h"
 
 /* vif_log2(), modulo 2^16. */
-ALWAYS_INLINE uint16x8_t logarithm(const uint16_t *table, Eight v)
+ALWAYS_INLINE uint16x8_t logarithm(const uint16_t *table, U32x8 v)
 {
     const uint32x4_t zeros[2] = {vclzq_u32(v.half[0]), vclzq_u32(v.half[1])};
     const uint16x8_t leading = v_upper_words(vshlq_u32(v.half[0], (int32x4_t)zeros[0]),
@@ -33,11 +33,11 @@ ALWAYS_INLINE void split_channel(uint32x4_t ref, uint32x4_t dis, uint32x4_t both
 }
 
 /* No input is negative. A pixel with no reference variance and no covariance adds nothing. */
-ALWAYS_INLINE void add_information(const VifState *state, Eight ref, Eight dis, Eight covariance,
+ALWAYS_INLINE void add_information(const VifState *state, U32x8 ref, U32x8 dis, U32x8 covariance,
                                    VifSums *sums)
 {
     const uint16_t *table = state->log.steps;
-    Eight signal, noise, total;
+    U32x8 signal, noise, total;
     UNROLL
     for (int i = 0; i < 2; i++) {
         split_channel(ref.half[i], dis.half[i], covariance.half[i], &signal.half[i],
@@ -61,11 +61,11 @@ ALWAYS_INLINE void add_information(const VifState *state, Eight ref, Eight dis, 
 
 /* vif_central_moment(), or 0 if that is negative. `low` is the row of the product's low 16 bits,
  * and the row of its high bits follows. */
-ALWAYS_INLINE Eight central_moment(const uint16_t *low, Eight mean_a, Eight mean_b, Taps taps,
+ALWAYS_INLINE U32x8 central_moment(const uint16_t *low, U32x8 mean_a, U32x8 mean_b, Taps taps,
                                    int scale)
 {
-    const Eight rest = filter_across(low, taps, scale);
-    Eight moment = filter_across(low + PITCH, taps, scale);
+    const U32x8 rest = filter_across(low, taps, scale);
+    U32x8 moment = filter_across(low + PITCH, taps, scale);
     UNROLL
     for (int i = 0; i < 2; i++) {
         const uint32x4_t a = mean_a.half[i], b = mean_b.half[i];
@@ -86,12 +86,12 @@ ALWAYS_INLINE void score_row(const VifState *state, const Scratch *s, int y, int
     uint64x2_t flat = {0};
     for (int x = 0; x < count; x += LANES16) {
         const uint16_t *at = &s->term[y][0][MARGIN + x];
-        const Eight ref_mean = filter_across(at + REF * PITCH, taps, scale);
-        const Eight dis_mean = filter_across(at + DIS * PITCH, taps, scale);
-        Eight ref = central_moment(at + REF_REF * PITCH, ref_mean, ref_mean, taps, scale);
-        const Eight dis = central_moment(at + DIS_DIS * PITCH, dis_mean, dis_mean, taps, scale);
+        const U32x8 ref_mean = filter_across(at + REF * PITCH, taps, scale);
+        const U32x8 dis_mean = filter_across(at + DIS * PITCH, taps, scale);
+        U32x8 ref = central_moment(at + REF_REF * PITCH, ref_mean, ref_mean, taps, scale);
+        const U32x8 dis = central_moment(at + DIS_DIS * PITCH, dis_mean, dis_mean, taps, scale);
 
-        Eight textured;
+        U32x8 textured;
         UNROLL
         for (int i = 0; i < 2; i++) {
             const uint32x4_t inside = v_first32(count - x - i * LANES32);
@@ -102,7 +102,7 @@ ALWAYS_INLINE void score_row(const VifState *state, const Scratch *s, int y, int
         if (!textured_pixels)
             continue;
 
-        Eight covariance = central_moment(at + REF_DIS * PITCH, ref_mean, dis_mean, taps, scale);
+        U32x8 covariance = central_moment(at + REF_DIS * PITCH, ref_mean, dis_mean, taps, scale);
         UNROLL
         for (int i = 0; i < 2; i++) {
             ref.half[i] &= textured.half[i];

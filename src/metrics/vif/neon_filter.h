@@ -33,10 +33,9 @@ typedef struct Scratch {
 
 STATIC_ASSERT(sizeof(Scratch) <= VIF_SIMD_SCRATCH, "the scratch is large enough");
 
-/* Eight 32-bit values. */
-typedef struct Eight {
+typedef struct U32x8 {
     uint32x4_t half[2];
-} Eight;
+} U32x8;
 
 /* The taps from the centre outwards. */
 typedef struct Taps {
@@ -54,20 +53,20 @@ ALWAYS_INLINE Taps load_taps(int window)
     return taps;
 }
 
-ALWAYS_INLINE Eight add_tap(Eight sum, uint16x8_t v, Taps taps, int offset)
+ALWAYS_INLINE U32x8 add_tap(U32x8 sum, uint16x8_t v, Taps taps, int offset)
 {
     const uint16_t tap = taps.lanes[iabs(offset) / LANES16][iabs(offset) % LANES16];
     if (offset == 0)
-        return (Eight){{vmull_n_u16(vget_low_u16(v), tap), vmull_high_n_u16(v, tap)}};
-    return (Eight){
+        return (U32x8){{vmull_n_u16(vget_low_u16(v), tap), vmull_high_n_u16(v, tap)}};
+    return (U32x8){
         {vmlal_n_u16(sum.half[0], vget_low_u16(v), tap), vmlal_high_n_u16(sum.half[1], v, tap)}};
 }
 
 /* Filters inputs that lie `step` apart. With `fold`, they have 15 bits at most. */
-ALWAYS_INLINE Eight filter(const uint16_t *centre, int step, Taps taps, int window, bool fold)
+ALWAYS_INLINE U32x8 filter(const uint16_t *centre, int step, Taps taps, int window, bool fold)
 {
     const int radius = VIF_RADIUS(window);
-    Eight sum = add_tap((Eight){0}, vld1q_u16(centre), taps, 0);
+    U32x8 sum = add_tap((U32x8){0}, vld1q_u16(centre), taps, 0);
     UNROLL
     for (int k = 1; k <= radius; k++) {
         const uint16x8_t before = vld1q_u16(centre - k * step),
@@ -78,12 +77,12 @@ ALWAYS_INLINE Eight filter(const uint16_t *centre, int step, Taps taps, int wind
     return sum;
 }
 
-ALWAYS_INLINE Eight filter_down(const uint16x8_t *centre, Taps taps, int window, Digits digits)
+ALWAYS_INLINE U32x8 filter_down(const uint16x8_t *centre, Taps taps, int window, Digits digits)
 {
     return filter((const uint16_t *)centre, LANES16, taps, window, digits != DIGITS_16);
 }
 
-ALWAYS_INLINE Eight filter_across(const uint16_t *centre, Taps taps, int window)
+ALWAYS_INLINE U32x8 filter_across(const uint16_t *centre, Taps taps, int window)
 {
     return filter(centre, 1, taps, window, false);
 }
@@ -136,7 +135,7 @@ ALWAYS_INLINE void load_strip(Scratch *s, const VifBand *band, int x, int scale,
     }
 }
 
-ALWAYS_INLINE uint16x8_t round_mean(Eight sum, int depth, Digits digits)
+ALWAYS_INLINE uint16x8_t round_mean(U32x8 sum, int depth, Digits digits)
 {
     if (digits == CENTRED)
         return vrshrn_high_n_u32(vrshrn_n_u32(sum.half[0], 8), sum.half[1], 8);
@@ -147,10 +146,10 @@ ALWAYS_INLINE uint16x8_t round_mean(Eight sum, int depth, Digits digits)
 }
 
 /* The vertical sum of the products of a and b, whose own unrounded sums are given. */
-ALWAYS_INLINE Eight column_moment(const Scratch *s, int term, int y, Eight a, Eight b, Taps taps,
+ALWAYS_INLINE U32x8 column_moment(const Scratch *s, int term, int y, U32x8 a, U32x8 b, Taps taps,
                                   int depth, int scale, Digits digits)
 {
-    Eight sum = filter_down(&s->strip[term][y], taps, scale, digits);
+    U32x8 sum = filter_down(&s->strip[term][y], taps, scale, digits);
     if (digits == CENTRED) {
         const uint32x4_t excess = vdupq_n_u32((uint32_t)(CENTRED_BIAS + 128 * 128) << 16);
         UNROLL
@@ -158,7 +157,7 @@ ALWAYS_INLINE Eight column_moment(const Scratch *s, int term, int y, Eight a, Ei
             sum.half[i] += vshlq_n_u32(vaddq_u32(a.half[i], b.half[i]), 7) - excess;
         return sum;
     }
-    const Eight high = filter_down(&s->strip[term + 1][y], taps, scale, digits);
+    const U32x8 high = filter_down(&s->strip[term + 1][y], taps, scale, digits);
     const int shift = 2 * depth - 16;
     UNROLL
     for (int i = 0; i < 2; i++)
@@ -178,7 +177,7 @@ ALWAYS_INLINE void filter_strip(Scratch *s, const VifBand *band, int x, int at, 
 
     Taps taps = load_taps(scale);
     for (int y = 0, scored = band->scored ? rows : 0; y < scored; y++) {
-        Eight mean[2];
+        U32x8 mean[2];
         UNROLL
         for (int side = REF; side <= DIS; side++) {
             mean[side] = filter_down(&s->strip[side][radius + y], taps, scale, digits);
@@ -186,7 +185,7 @@ ALWAYS_INLINE void filter_strip(Scratch *s, const VifBand *band, int x, int at, 
         }
         UNROLL
         for (int term = REF_REF; term < TERMS; term += 2) {
-            const Eight moment =
+            const U32x8 moment =
                 column_moment(s, term, radius + y, mean[term == DIS_DIS ? DIS : REF],
                               mean[term == REF_REF ? REF : DIS], taps, depth, scale, digits);
             vst1q_u16(&s->term[y][term][at], v_lower_words(moment.half[0], moment.half[1]));
@@ -200,7 +199,7 @@ ALWAYS_INLINE void filter_strip(Scratch *s, const VifBand *band, int x, int at, 
     for (int y = 0; y < rows / 2; y++) {
         UNROLL
         for (int side = REF; side <= DIS; side++) {
-            const Eight sum = filter_down(&s->strip[side][radius + 2 * y], taps, scale + 1, digits);
+            const U32x8 sum = filter_down(&s->strip[side][radius + 2 * y], taps, scale + 1, digits);
             vst1q_u16(&s->halved[y][side][at], round_mean(sum, depth, digits));
         }
     }
@@ -210,7 +209,7 @@ ALWAYS_INLINE void filter_strip(Scratch *s, const VifBand *band, int x, int at, 
 ALWAYS_INLINE uint16x8_t halve(const uint16_t *centre, Taps taps, int window)
 {
     const int radius = VIF_RADIUS(window);
-    Eight sum = add_tap((Eight){0}, vld2q_u16(centre).val[0], taps, 0);
+    U32x8 sum = add_tap((U32x8){0}, vld2q_u16(centre).val[0], taps, 0);
     UNROLL
     for (int k = -radius; k <= radius; k++)
         if (k)

@@ -123,8 +123,8 @@ const Metric fv_metric_vif = {
     .module = "vif",
     .plan = fv_vif_plan,
     .finish = finish,
-    .samples = (const char *const[]){"debug=true", "vif_enhn_gain_limit=1",
-                                     "vif_enhn_gain_limit=1.2:vif_skip_scale0=true", NULL},
-    .sample_width = 200,
-    .sample_height = 54,
+    .test_options = (const char *const[]){"debug=true", "vif_enhn_gain_limit=1",
+                                          "vif_enhn_gain_limit=1.2:vif_skip_scale0=true", NULL},
+    .test_width = 200,
+    .test_height = 54,
 };

@@ -51,10 +51,10 @@ typedef struct VifBand {
     uint16_t *half_ref[VIF_BAND_ROWS / 2], *half_dis[VIF_BAND_ROWS / 2];
     /* When several encodes share a reference, each band is measured for all of them in turn. The
      * first call may store the reference's means and variances in `record`, which is NULL for a
-     * single encode. Later calls have `follows` set: they may read the record, and need not write
-     * `half_ref` or the reference's sum. */
+     * single encode. Later calls have `reuses_ref` set: they may read the record, and need not
+     * write `half_ref` or the reference's sum. */
     void *record;
-    bool follows;
+    bool reuses_ref;
 } VifBand;
 
 /* Adds a band to the sums of its scale, and halves it. */

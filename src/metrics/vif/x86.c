@@ -20,7 +20,7 @@ typedef struct Scratch {
 STATIC_ASSERT(sizeof(Scratch) <= VIF_SIMD_SCRATCH, "the scratch is large enough");
 STATIC_ASSERT(sizeof(Statistics) == VIF_RECORD_COLUMN * LANES16, "the record holds every block");
 
-ALWAYS_INLINE void store_both(Vec *to, Both v)
+ALWAYS_INLINE void store_even_odd(Vec *to, EvenOdd v)
 {
     to[0] = v.even;
     to[1] = v.odd;
@@ -44,27 +44,27 @@ ALWAYS_INLINE Vec less_product(uint32_t more, const Vec *a, const Vec *b)
 }
 
 /* vif_central_moment() of the product whose terms start at `product`. */
-ALWAYS_INLINE Both central_moment(const Term *product, const Vec *mean_a, const Vec *mean_b,
-                                  const Taps *taps)
+ALWAYS_INLINE EvenOdd central_moment(const Term *product, const Vec *mean_a, const Vec *mean_b,
+                                     const Taps *taps)
 {
     const uint32_t lack = BIAS + (BIAS >> 16); /* what the terms lost by being made signed */
-    Both sum[2] = {
-        both_of(32768),
+    EvenOdd sum[2] = {
+        even_odd_of(32768),
         {less_product(lack, &mean_a[0], &mean_b[0]), less_product(lack, &mean_a[1], &mean_b[1])},
     };
     filter_across(sum, &product[0], &product[1], taps);
-    return (Both){V(add_epi32)(sum[1].even, V(srai_epi32)(sum[0].even, 16)),
-                  V(add_epi32)(sum[1].odd, V(srai_epi32)(sum[0].odd, 16))};
+    return (EvenOdd){V(add_epi32)(sum[1].even, V(srai_epi32)(sum[0].even, 16)),
+                     V(add_epi32)(sum[1].odd, V(srai_epi32)(sum[0].odd, 16))};
 }
 
 ALWAYS_INLINE void find_means(Statistics *found, const Columns *columns, int side, int rows,
                               const Taps *taps)
 {
     for (int y = 0; y < rows; y += 2) {
-        Both mean[2] = {both_of(BIAS), both_of(BIAS)};
+        EvenOdd mean[2] = {even_odd_of(BIAS), even_odd_of(BIAS)};
         filter_across(mean, &columns->term[y][side], &columns->term[y + 1][side], taps);
-        store_both(found->mean[y], mean[0]);
-        store_both(found->mean[y + 1], mean[1]);
+        store_even_odd(found->mean[y], mean[0]);
+        store_even_odd(found->mean[y + 1], mean[1]);
     }
 }
 
@@ -72,7 +72,8 @@ ALWAYS_INLINE void find_variance(Statistics *found, const Columns *columns, int 
                                  const Taps *taps)
 {
     const Term *square = &columns->term[y][square_term(side)];
-    store_both(found->variance[y], central_moment(square, found->mean[y], found->mean[y], taps));
+    store_even_odd(found->variance[y],
+                   central_moment(square, found->mean[y], found->mean[y], taps));
 }
 
 /* The horizontal pass for both pictures' means and variances. To overlap loads with arithmetic, it
@@ -82,16 +83,16 @@ ALWAYS_INLINE void find_statistics(Scratch *s, Statistics *ref, const VifBand *b
                                    int next, int parts, int scale, bool wide)
 {
     const int rows = band->rows;
-    const bool follows = band->follows;
+    const bool reuses_ref = band->reuses_ref;
     Taps taps;
     load_taps(&taps, scale, scale);
-    if (!follows)
+    if (!reuses_ref)
         find_means(ref, &s->columns, REF, rows, &taps);
     find_means(&s->dis, &s->columns, DIS, rows, &taps);
     for (int y = 0; y < rows; y++) {
         if (y < ahead)
             load_pair(s->pairs, band, y, next, parts, wide);
-        if (!follows)
+        if (!reuses_ref)
             find_variance(ref, &s->columns, REF, y, &taps);
         find_variance(&s->dis, &s->columns, DIS, y, &taps);
     }
@@ -163,7 +164,7 @@ ALWAYS_INLINE void queue_textured(Scratch *s, const Statistics *found, uint32_t 
     int queued = s->queue.length, textured = 0;
     for (; rows; rows &= rows - 1) {
         const int y = __builtin_ctz(rows);
-        const Both covariance =
+        const EvenOdd covariance =
             central_moment(&s->columns.term[y][REF_DIS], found->mean[y], s->dis.mean[y], &taps);
         UNROLL
         for (int odd = 0; odd < 2; odd++) {
@@ -188,10 +189,10 @@ ALWAYS_INLINE void halve_block(const VifBand *band, const Columns *columns, int 
     Taps taps;
     load_taps(&taps, scale, scale + 1);
     for (int y = 0, rows = band->rows / 2; y < rows; y++) {
-        Both sum[2] = {both_of(BIAS + 32768), both_of(BIAS + 32768)};
+        EvenOdd sum[2] = {even_odd_of(BIAS + 32768), even_odd_of(BIAS + 32768)};
         filter_across(sum, &columns->halved[y][REF], &columns->halved[y][DIS], &taps);
         const Vec both = v_pack_high_words(sum[REF].even, sum[DIS].even);
-        if (!band->follows)
+        if (!band->reuses_ref)
             v_store_half(&band->half_ref[y][x], v_half(both, 0));
         v_store_half(&band->half_dis[y][x], v_half(both, 1));
     }
@@ -251,11 +252,11 @@ ALWAYS_INLINE void measure_band(const VifState *state, const VifBand *band, void
         else
             queue_textured(s, ref, textured_rows, false, scale);
         if (s->queue.length >= QUEUE_BATCH)
-            drain(state, &s->queue, band->follows, sums);
+            drain(state, &s->queue, band->reuses_ref, sums);
     }
     pad_queue(&s->queue, QUEUE_STEP);
-    drain(state, &s->queue, band->follows, sums);
-    take_sums(state, &s->queue, band->follows, sums);
+    drain(state, &s->queue, band->reuses_ref, sums);
+    take_sums(state, &s->queue, band->reuses_ref, sums);
     sums->flat_variance += v_sum64(flat);
     sums->textured += s->queue.textured;
 }

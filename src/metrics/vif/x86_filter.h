@@ -23,7 +23,7 @@ ALWAYS_INLINE int square_term(int side)
 /* The first picture to filter. The reference is skipped if an earlier encode has recorded it. */
 ALWAYS_INLINE int first_side(const VifBand *band)
 {
-    return band->follows ? DIS : REF;
+    return band->reuses_ref ? DIS : REF;
 }
 
 /* What a filtered term lacks for having been made signed: 32768 times the taps' sum of 65536. */
@@ -45,15 +45,15 @@ STATIC_ASSERT(2 * VIF_MAX_RADIUS <= LANES16, "a window spans two blocks at most"
 STATIC_ASSERT((int)LANES32 <= (int)VIF_ROW_SLACK, "a halved block may be stored whole");
 
 /* The sums that two neighbouring outputs get. */
-typedef struct Both {
+typedef struct EvenOdd {
     Vec even, odd;
-} Both;
+} EvenOdd;
 
 /* The taps of the filter of scale `window`, laid over the inputs that the filter of `scale` covers.
  * The two differ when halving. Pair j is for inputs 2j and 2j + 1. */
 typedef struct Taps {
     int scale, window;
-    Both pair[VIF_MAX_RADIUS + 1];
+    EvenOdd pair[VIF_MAX_RADIUS + 1];
 } Taps;
 
 /* The taps at `offset` and the next. The last window's centre is too large for a signed tap, so
@@ -98,7 +98,7 @@ ALWAYS_INLINE Vec multiply_add(Vec sum, Vec pair, Vec taps, int j)
 }
 
 /* Adds pair j to the sums. When halving, only the even outputs are needed. */
-ALWAYS_INLINE void add_pair(Both *sum, Vec pair, const Taps *taps, int j)
+ALWAYS_INLINE void add_pair(EvenOdd *sum, Vec pair, const Taps *taps, int j)
 {
     const int offset = 2 * j - VIF_RADIUS(taps->scale);
     if (tap_pair(taps->window, offset))
@@ -109,22 +109,22 @@ ALWAYS_INLINE void add_pair(Both *sum, Vec pair, const Taps *taps, int j)
 
 /* A sum starts from `start`. For the last window it starts from 0, and end_sum() doubles it before
  * adding `start`. */
-ALWAYS_INLINE Both start_sum(Both start, int window)
+ALWAYS_INLINE EvenOdd start_sum(EvenOdd start, int window)
 {
-    return window == VIF_SCALES - 1 ? (Both){v_zero(), v_zero()} : start;
+    return window == VIF_SCALES - 1 ? (EvenOdd){v_zero(), v_zero()} : start;
 }
 
-ALWAYS_INLINE Both end_sum(Both sum, Both start, int window)
+ALWAYS_INLINE EvenOdd end_sum(EvenOdd sum, EvenOdd start, int window)
 {
     if (window < VIF_SCALES - 1)
         return sum;
-    return (Both){V(add_epi32)(V(add_epi32)(sum.even, sum.even), start.even),
-                  V(add_epi32)(V(add_epi32)(sum.odd, sum.odd), start.odd)};
+    return (EvenOdd){V(add_epi32)(V(add_epi32)(sum.even, sum.even), start.even),
+                     V(add_epi32)(V(add_epi32)(sum.odd, sum.odd), start.odd)};
 }
 
-ALWAYS_INLINE Both both_of(uint32_t value)
+ALWAYS_INLINE EvenOdd even_odd_of(uint32_t value)
 {
-    return (Both){v_set32(value), v_set32(value)};
+    return (EvenOdd){v_set32(value), v_set32(value)};
 }
 
 ALWAYS_INLINE Vec make_signed(Vec v)
@@ -155,7 +155,7 @@ ALWAYS_INLINE void store_terms(Vec (*term)[2], const VifBand *band, const Vec re
     const Vec r[2] = {pair_rows(ref[0], ref[1], 0), pair_rows(ref[0], ref[1], 1)};
     const Vec d[2] = {pair_rows(dis[0], dis[1], 0), pair_rows(dis[0], dis[1], 1)};
     if (parts & VARIANCES) {
-        if (!band->follows)
+        if (!band->reuses_ref)
             store_side(term, REF, r, wide);
         store_side(term, DIS, d, wide);
     }
@@ -166,8 +166,8 @@ ALWAYS_INLINE void store_terms(Vec (*term)[2], const VifBand *band, const Vec re
 }
 
 /* The samples of a row at the given columns, which lie within LANES16 of `first`. */
-ALWAYS_INLINE Vec load_picked(const void *row, const uint16_t *columns, int first, int width,
-                              bool wide)
+ALWAYS_INLINE Vec load_columns(const void *row, const uint16_t *columns, int first, int width,
+                               bool wide)
 {
 #if VEC_BYTES == 64
     const __mmask32 inside = _bzhi_u32(~0u, imin(width - first, LANES16));
@@ -216,19 +216,19 @@ ALWAYS_INLINE void load_edge(RowPair *pairs, const VifBand *band, int count, int
     for (int j = 0; j < count; j++) {
         UNROLL
         for (int i = 0; i < 2; i++) {
-            ref[i] = load_picked(band->ref[2 * j + i], columns, first, width, wide);
-            dis[i] = load_picked(band->dis[2 * j + i], columns, first, width, wide);
+            ref[i] = load_columns(band->ref[2 * j + i], columns, first, width, wide);
+            dis[i] = load_columns(band->dis[2 * j + i], columns, first, width, wide);
         }
         store_terms(pairs[j], band, ref, dis, parts, wide);
     }
 }
 
 /* Filters one term down, for two rows and both sets of columns. */
-ALWAYS_INLINE void filter_down(Both sum[2], RowPair *pairs, int term, uint32_t start,
+ALWAYS_INLINE void filter_down(EvenOdd sum[2], RowPair *pairs, int term, uint32_t start,
                                const Taps *taps)
 {
     const int radius = VIF_RADIUS(taps->scale), window = taps->window;
-    sum[0] = sum[1] = start_sum(both_of(start), window);
+    sum[0] = sum[1] = start_sum(even_odd_of(start), window);
     UNROLL
     for (int j = 0; j <= radius; j++) {
         UNROLL
@@ -237,7 +237,7 @@ ALWAYS_INLINE void filter_down(Both sum[2], RowPair *pairs, int term, uint32_t s
     }
     UNROLL
     for (int set = 0; set < 2; set++)
-        sum[set] = end_sum(sum[set], both_of(start), window);
+        sum[set] = end_sum(sum[set], even_odd_of(start), window);
 }
 
 /* Splits both sets of a row of 32-bit values into terms. The high halves are signed already. */
@@ -248,13 +248,13 @@ ALWAYS_INLINE void push_split(Term *term, Vec first, Vec second)
 }
 
 /* Means are rounded to 16 bits. Starting 32768 lower leaves them signed, ready to pack. */
-ALWAYS_INLINE Both mean_down(RowPair *pairs, int term, int depth, const Taps *taps, bool wide)
+ALWAYS_INLINE EvenOdd mean_down(RowPair *pairs, int term, int depth, const Taps *taps, bool wide)
 {
-    Both sum[2];
+    EvenOdd sum[2];
     filter_down(sum, pairs, term, (wide ? BIAS : 0) + (1u << (depth - 1)) - (32768u << depth),
                 taps);
-    return (Both){narrow_sets(sum[0].even, sum[1].even, depth),
-                  narrow_sets(sum[0].odd, sum[1].odd, depth)};
+    return (EvenOdd){narrow_sets(sum[0].even, sum[1].even, depth),
+                     narrow_sets(sum[0].odd, sum[1].odd, depth)};
 }
 
 /* (65536 * high + low) >> bits */
@@ -270,7 +270,7 @@ ALWAYS_INLINE void moment_down(Term (*rows)[TERMS], RowPair *pairs, int term, in
                                const Taps *taps, bool wide)
 {
     const int bits = 2 * depth - 16, scale = taps->scale;
-    Both sum[2], high[2];
+    EvenOdd sum[2], high[2];
     filter_down(sum, pairs, term, wide ? BIAS + (1u << bits >> 1) : 0, taps);
     if (wide) {
         filter_down(high, pairs, term + 1, BIAS - (32768u << bits), taps);
@@ -309,7 +309,7 @@ ALWAYS_INLINE void filter_block(Columns *to, RowPair *pairs, int x, int loaded, 
         for (int side = REF; side <= DIS; side++) {
             if (!(parts & VARIANCES) || side < first_side(band))
                 continue;
-            const Both mean = mean_down(&pairs[y / 2], side, depth, &taps, wide);
+            const EvenOdd mean = mean_down(&pairs[y / 2], side, depth, &taps, wide);
             push_term(&to->term[y][side], mean.even);
             push_term(&to->term[y + 1][side], mean.odd);
             moment_down(&to->term[y], &pairs[y / 2], square_term(side), depth, &taps, wide);
@@ -326,10 +326,10 @@ ALWAYS_INLINE void filter_block(Columns *to, RowPair *pairs, int x, int loaded, 
 }
 
 /* Filters two terms across, and adds them to `sum`. */
-ALWAYS_INLINE void filter_across(Both sum[2], const Term *a, const Term *b, const Taps *taps)
+ALWAYS_INLINE void filter_across(EvenOdd sum[2], const Term *a, const Term *b, const Taps *taps)
 {
     const int radius = VIF_RADIUS(taps->scale), window = taps->window;
-    Both running[2] = {start_sum(sum[0], window), start_sum(sum[1], window)};
+    EvenOdd running[2] = {start_sum(sum[0], window), start_sum(sum[1], window)};
     UNROLL
     for (int j = 0; j <= radius; j++) {
         add_pair(&running[0], slide(a, j), taps, j);

@@ -35,11 +35,11 @@ ALWAYS_INLINE void start_queue(Queue *queue)
     queue->length = queue->textured = 0;
 }
 
-/* With `follows`, the reference's information is left out, here and in drain(). */
-NOINLINE void take_sums(const VifState *state, Queue *queue, bool follows, VifSums *sums)
+/* With `reuses_ref`, the reference's information is left out, here and in drain(). */
+NOINLINE void take_sums(const VifState *state, Queue *queue, bool reuses_ref, VifSums *sums)
 {
     const int count = queue->drained;
-    if (!follows)
+    if (!reuses_ref)
         sums->reference +=
             log_total(queue->reference, count) - (uint64_t)count * VIF_NOISE_BITS * VIF_LOG_ONE;
     const uint64_t noise = log_total(queue->noise, count);
@@ -162,14 +162,14 @@ WITH_FMA ALWAYS_INLINE void add_with_noise(LogSum *sum, int32_t *values, bool ma
 
 /* Adds the information of the queue's entries to its sums, QUEUE_STEP at a time, and keeps the rest
  * queued. */
-WITH_FMA NOINLINE void drain(const VifState *state, Queue *queue, bool follows, VifSums *sums)
+WITH_FMA NOINLINE void drain(const VifState *state, Queue *queue, bool reuses_ref, VifSums *sums)
 {
     const int length = queue->length / QUEUE_STEP * QUEUE_STEP, limits = state->limits;
     if (!length)
         return;
 
     if (queue->drained + length > LOG_SUM_CAPACITY * LANES32)
-        take_sums(state, queue, follows, sums);
+        take_sums(state, queue, reuses_ref, sums);
     queue->drained += length;
     int bits[VIF_LIMITS];
     for (int variant = 0; variant < limits; variant++)
@@ -182,7 +182,7 @@ WITH_FMA NOINLINE void drain(const VifState *state, Queue *queue, bool follows, 
         if (next < length)
             split_channels(queue, next, QUEUE_STEP / 2);
         add_with_noise(&queue->noise, &queue->dis_variance[at], true);
-        if (!follows)
+        if (!reuses_ref)
             add_with_noise(&queue->reference, &queue->ref_variance[at], false);
         if (next < length)
             split_channels(queue, next + QUEUE_STEP / 2, QUEUE_STEP / 2);

@@ -4,7 +4,7 @@
 DEVICE int wpsnr_sample(WpsnrArgs args, GLOBAL const uint8_t *plane, int pitch, int x, int y)
 {
     GLOBAL const uint8_t *row = plane + (size_t)y * (size_t)pitch;
-    return args.depth > 8 ? ((GLOBAL const uint16_t *)row)[x] : row[x];
+    return row_sample(row, x, args.depth > 8);
 }
 
 DEVICE void wpsnr_sum(Work w, WpsnrArgs args, LOCAL WpsnrSum *tile, GLOBAL const uint8_t *luma,

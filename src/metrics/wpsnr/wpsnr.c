@@ -6,9 +6,8 @@
 #include <string.h>
 
 #include "kernel/real_rows.h"
-#include "metrics/colour.h"
 
-#define MOST_DECIBELS 100.0
+#define MAX_DECIBELS 100.0
 
 static const Output outputs[] = {
     {"wpsnr_y", .help = "Weighted PSNR of luma, in dB, up to 100"},
@@ -78,7 +77,7 @@ static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const v
                                    -WPSNR_FRACTION_BITS);
         const double samples = (double)scored_width(format, plane) * scored_height(format, plane);
         const double decibels = error > 0 ? 10 * log10(peak * peak * samples / error) : INFINITY;
-        sink->emit(sink, 0, plane, frame, fmin(decibels, MOST_DECIBELS));
+        sink->emit(sink, 0, plane, frame, fmin(decibels, MAX_DECIBELS));
     }
     return FOVEA_OK;
 }
@@ -98,7 +97,7 @@ const Metric fv_metric_wpsnr = {
     .module = "wpsnr",
     .plan = fv_wpsnr_plan,
     .finish = finish,
-    .samples = (const char *const[]){"", NULL},
-    .sample_width = 150,
-    .sample_height = 22,
+    .test_options = (const char *const[]){"", NULL},
+    .test_width = 150,
+    .test_height = 22,
 };

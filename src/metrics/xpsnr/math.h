@@ -29,14 +29,9 @@ INLINE int xpsnr_weight_of_age(int age, int order, int frame)
     return age == 1 ? -order : 1;
 }
 
-INLINE int xpsnr_sample(GLOBAL const uint8_t *row, int x, bool wide)
-{
-    return wide ? ((GLOBAL const uint16_t *)row)[x] : row[x];
-}
-
 INLINE int xpsnr_column(GLOBAL const uint8_t *a, GLOBAL const uint8_t *b, int x, bool wide)
 {
-    return xpsnr_sample(a, x, wide) + xpsnr_sample(b, x, wide);
+    return row_sample(a, x, wide) + row_sample(b, x, wide);
 }
 
 /* The magnitude of a high-pass filter, for a cell that does not touch the picture's left border. */
@@ -46,7 +41,7 @@ INLINE int xpsnr_spatial(XpsnrWindow window, int x, int last, int step, bool wid
     if (step == 1) {
         UNROLL
         for (int i = -1; i <= 1; i++) {
-            const int own = xpsnr_sample(window.row[1], x + i, wide);
+            const int own = row_sample(window.row[1], x + i, wide);
             const int next = xpsnr_column(window.row[0], window.row[2], x + i, wide);
             sum += i == 0 ? 12 * own - 2 * next : -2 * own - next;
         }
@@ -72,7 +67,7 @@ INLINE int xpsnr_cell(GLOBAL const uint8_t *upper, GLOBAL const uint8_t *lower, 
                       int step, bool wide)
 {
     if (step == 1)
-        return xpsnr_sample(upper, x, wide);
+        return row_sample(upper, x, wide);
     return xpsnr_column(upper, lower, x, wide) +
            xpsnr_column(upper, lower, imin(x + 1, last), wide);
 }
@@ -90,7 +85,7 @@ INLINE int xpsnr_temporal(XpsnrHistory history, int x, int last, int step, bool 
 INLINE uint32_t xpsnr_squared_error(GLOBAL const uint8_t *ref, GLOBAL const uint8_t *dis, int x,
                                     bool wide)
 {
-    const uint32_t error = (uint32_t)iabs(xpsnr_sample(ref, x, wide) - xpsnr_sample(dis, x, wide));
+    const uint32_t error = (uint32_t)iabs(row_sample(ref, x, wide) - row_sample(dis, x, wide));
     return error * error;
 }
 

@@ -1,7 +1,7 @@
 /* XPSNR's table of functions in plain C. */
 #include "metrics/xpsnr/xpsnr.h"
 
-enum { MOST_FINE_DEPTH = 16, MOST_COARSE_DEPTH = 16 };
+enum { MAX_FINE_DEPTH = 16, MAX_COARSE_DEPTH = 16 };
 
 ALWAYS_INLINE void add_spatial(uint32_t *sums, XpsnrWindow window, int width, int step, bool wide)
 {

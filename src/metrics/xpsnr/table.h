@@ -1,5 +1,5 @@
 /* Makes XPSNR's table of functions from the add_spatial(), add_temporal() and add_squared_error()
- * of the file that includes this, which work up to MOST_FINE_DEPTH and MOST_COARSE_DEPTH. */
+ * of the file that includes this, which work up to MAX_FINE_DEPTH and MAX_COARSE_DEPTH. */
 
 #define XPSNR_ACTIVITY(name, step, wide)                                                           \
     static void spatial_##name(uint32_t *sums, const XpsnrWindow *window, int width)               \
@@ -31,11 +31,11 @@ void TIERED(fv_xpsnr_init)(XpsnrDsp *dsp, int depth, int step)
     const bool wide = depth > 8;
     if (depth <= XPSNR_PAIRED_DEPTH)
         dsp->squared_error = wide ? squared_error_16bit : squared_error_8bit;
-    if (step == 1 && depth <= MOST_FINE_DEPTH) {
+    if (step == 1 && depth <= MAX_FINE_DEPTH) {
         dsp->spatial = wide ? spatial_fine_16bit : spatial_fine_8bit;
         dsp->temporal = wide ? temporal_fine_16bit : temporal_fine_8bit;
     }
-    if (step == 2 && depth <= MOST_COARSE_DEPTH) {
+    if (step == 2 && depth <= MAX_COARSE_DEPTH) {
         dsp->spatial = wide ? spatial_coarse_16bit : spatial_coarse_8bit;
         dsp->temporal = wide ? temporal_coarse_16bit : temporal_coarse_8bit;
     }

@@ -9,7 +9,7 @@
 /* The depths that fit 16-bit lanes. With cells of one sample (fine), the spatial filter reaches 12
  * times the peak. With cells of 2x2 (coarse), the temporal difference of a column reaches 4
  * times. */
-enum { MOST_FINE_DEPTH = 11, MOST_COARSE_DEPTH = 13 };
+enum { MAX_FINE_DEPTH = 11, MAX_COARSE_DEPTH = 13 };
 
 typedef uint32_t Sums __attribute__((vector_size(sizeof(Pairs))));
 

@@ -6,14 +6,12 @@
 #include <float.h>
 #include <math.h>
 
-#include "metrics/colour.h"
-
 enum {
     UHD_AREA = 3840 * 2160,
-    MOST_SMOOTHED_AREA = 640 * 480,
-    LEAST_WEIGHTED_AREA = 2025, /* below it, the block's side would be 0 */
+    MAX_SMOOTHED_AREA = 640 * 480,
+    MIN_WEIGHTED_AREA = 2025, /* below it, the block's side would be 0 */
     SECOND_ORDER_RATE = 32,
-    MOST_UNFILTERED_WIDTH = 14,
+    MAX_UNFILTERED_WIDTH = 14,
 };
 
 typedef struct XpsnrOptions {
@@ -66,7 +64,7 @@ static double scale_of(const FoveaFormat *format)
 
 static bool is_weighted(const FoveaFormat *format)
 {
-    return area_of(format, 0) >= LEAST_WEIGHTED_AREA;
+    return area_of(format, 0) >= MIN_WEIGHTED_AREA;
 }
 
 static FoveaStatus init(Pass *pass, FoveaError *error)
@@ -113,7 +111,7 @@ static double weight_of(const Pass *pass, const XpsnrBlock *block, int column, i
      * so they are reproduced. */
     if (inner_width <= 0 || inner_height <= 0 || !is_weighted(&pass->format))
         return 1;
-    const bool unfiltered = grid->step == 2 && width <= MOST_UNFILTERED_WIDTH;
+    const bool unfiltered = grid->step == 2 && width <= MAX_UNFILTERED_WIDTH;
 
     const double spatial = unfiltered ? 0 : (double)block->spatial / (inner_width * inner_height);
     const double temporal = (double)(2 * block->temporal) / (width * height);
@@ -164,7 +162,7 @@ static FoveaStatus finish(const Pass *pass, void *memory, int64_t frame, const v
         return fv_no_memory(sink->error);
     for (int i = 0; i < count; i++)
         weights[i] = weight_of(pass, &blocks[i], i % grid->columns, i / grid->columns);
-    if (area_of(format, 0) <= MOST_SMOOTHED_AREA)
+    if (area_of(format, 0) <= MAX_SMOOTHED_AREA)
         smooth(grid, weights);
 
     const double gain =
@@ -223,7 +221,7 @@ const Metric fv_metric_xpsnr = {
     .plan = fv_xpsnr_plan,
     .finish = finish,
     .summarise = summarise,
-    .samples = (const char *const[]){"frame_rate=60", "", NULL},
-    .sample_width = 134,
-    .sample_height = 38,
+    .test_options = (const char *const[]){"frame_rate=60", "", NULL},
+    .test_width = 134,
+    .test_height = 38,
 };

@@ -9,7 +9,7 @@ enum { RATIONAL_DEGREE = 6 };
 
 /* The quotient of two polynomials, each from its constant term on. */
 typedef struct Rational {
-    float above[RATIONAL_DEGREE + 1], below[RATIONAL_DEGREE + 1];
+    float numerator[RATIONAL_DEGREE + 1], denominator[RATIONAL_DEGREE + 1];
 } Rational;
 
 /* How the signal (R'G'B' from 0 to 1) becomes light. The transfer curve gives light from 0 to 1,

@@ -124,10 +124,8 @@ static void launch(const Step *step, const int strides[3], StepLaunch *launch)
         .group_size = COLOUR_GROUP,
         .groups_x = ceil_div(args.width, COLOUR_TILE_WIDTH),
         .groups_y = ceil_div(args.height, COLOUR_TILE_HEIGHT),
-        .args_size = sizeof(args),
     };
-    STATIC_ASSERT(sizeof(args) <= sizeof(launch->args), "the arguments fit a launch");
-    memcpy(launch->args, &args, sizeof(args));
+    SET_STEP_ARGS(launch, args);
 }
 
 StepRequest fv_colour_step(const ColourRecipe *recipe)

@@ -84,14 +84,14 @@ INLINE Real colour_srgb(Real v)
 
 INLINE Real colour_rational(PRIVATE const Rational *f, Real x)
 {
-    Real above = real_splat(f->above[RATIONAL_DEGREE]),
-         below = real_splat(f->below[RATIONAL_DEGREE]);
+    Real numerator = real_splat(f->numerator[RATIONAL_DEGREE]),
+         denominator = real_splat(f->denominator[RATIONAL_DEGREE]);
     UNROLL
     for (int i = RATIONAL_DEGREE - 1; i >= 0; i--) {
-        above = above * x + f->above[i];
-        below = below * x + f->below[i];
+        numerator = numerator * x + f->numerator[i];
+        denominator = denominator * x + f->denominator[i];
     }
-    return above / below;
+    return numerator / denominator;
 }
 
 /* The PQ curve, as a minimax fit of the light's fourth root. The result is the exact light of some

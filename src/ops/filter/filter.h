@@ -110,29 +110,29 @@ static inline float *line_start(float *line)
     return line + MAX_FILTER_TAPS - 1;
 }
 
-typedef enum ScaleMethod {
-    SCALE_NEAREST,
-    SCALE_BILINEAR,
-    SCALE_BICUBIC,
-    SCALE_LANCZOS4,
-    SCALE_NONE, /* only crops or repeats the edge; not an option */
-} ScaleMethod;
+typedef enum ResampleMethod {
+    RESAMPLE_NEAREST,
+    RESAMPLE_BILINEAR,
+    RESAMPLE_BICUBIC,
+    RESAMPLE_LANCZOS4,
+    RESAMPLE_NONE, /* only crops or repeats the edge; not an option */
+} ResampleMethod;
 
-extern const char *const fv_scale_methods[];
+extern const char *const fv_resample_methods[];
 
-typedef struct Scaling {
-    ScaleMethod method;
+typedef struct Resampling {
+    ResampleMethod method;
     int from_width, from_height, width, height;
     /* SpEED filters the resampled picture with `patch` taps, at only every `step`th sample. So only
      * the patches that the filter reads are made, side by side. For a whole picture, both are 1. */
     int step, patch;
-} Scaling;
+} Resampling;
 
-typedef struct Scaler {
-    ScalerShape shape;
+typedef struct Resampler {
+    ResamplerShape shape;
     int32_t *index;
     float *weight;
-} Scaler;
+} Resampler;
 
 static inline int prescaled_size(int size, double factor)
 {
@@ -140,22 +140,23 @@ static inline int prescaled_size(int size, double factor)
     return (int)rounded;
 }
 
-/* Call fv_scaler_close() even if this fails. Closing a zeroed one is allowed. */
-FoveaStatus fv_scaler_open(Scaler *scaler, const Scaling *scaling, FoveaError *error);
-void fv_scaler_close(Scaler *scaler);
+/* Call fv_resampler_close() even if this fails. Closing a zeroed one is allowed. */
+FoveaStatus fv_resampler_open(Resampler *resampler, const Resampling *resampling,
+                              FoveaError *error);
+void fv_resampler_close(Resampler *resampler);
 /* Row y of the scaled source, or of its difference from `minus` unless that is NULL. */
-void fv_scale_line(const FilterDsp *dsp, const Scaler *scaler, const Source *source,
-                   const Plane *minus, int y, float *line, float *out);
-Source fv_scale_plane(const FilterDsp *dsp, const Scaler *scaler, const Source *source, float *line,
-                      float *out);
+void fv_resample_line(const FilterDsp *dsp, const Resampler *resampler, const Source *source,
+                      const Plane *minus, int y, float *line, float *out);
+Source fv_resample_plane(const FilterDsp *dsp, const Resampler *resampler, const Source *source,
+                         float *line, float *out);
 
 /* The rest adds the same work to a device's plan. */
 
-typedef struct ScalerTables {
+typedef struct ResamplerTables {
     Buffer index, weight;
-} ScalerTables;
+} ResamplerTables;
 
-ScalerTables fv_plan_scaler(Plan *plan, const Scaler *scaler);
+ResamplerTables fv_plan_resampler(Plan *plan, const Resampler *resampler);
 /* The taps, followed by the zeros that kernels read. */
 Buffer fv_plan_taps(Plan *plan, const Taps *taps);
 
@@ -166,9 +167,9 @@ typedef struct PlanePair {
 } PlanePair;
 
 Shape fv_plan_shape(const Plan *plan, const FoveaFormat *format, int plane);
-/* Add the launches that do fv_blur_plane() and fv_scale_plane() on both planes. The metric's list
- * of kernels must include FILTER_KERNELS. */
+/* Add the launches that do fv_blur_plane() and fv_resample_plane() on both planes. The metric's
+ * list of kernels must include FILTER_KERNELS. */
 PlanePair fv_plan_blur(Plan *plan, PlanePair from, const Taps *taps, int step);
-PlanePair fv_plan_scale(Plan *plan, PlanePair from, const Scaler *scaler);
+PlanePair fv_plan_resample(Plan *plan, PlanePair from, const Resampler *resampler);
 
 #endif

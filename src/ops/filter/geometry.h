@@ -19,10 +19,10 @@ typedef struct BlurArgs {
     int taps, step;
 } BlurArgs;
 
-typedef struct ScaleArgs {
+typedef struct ResampleArgs {
     Shape from;
-    ScalerShape scaler;
-} ScaleArgs;
+    ResamplerShape resampler;
+} ResampleArgs;
 
 /* The columns that one tile filters. */
 INLINE int filter_span(int taps)

@@ -112,21 +112,22 @@ DEVICE void filter_blur(Work w, BlurArgs args, LOCAL FilterTiles *tiles, GLOBAL 
     }
 }
 
-DEVICE void filter_scale(Work w, ScaleArgs args, LOCAL NoLocal *unused, GLOBAL const uint8_t *a,
-                         GLOBAL const uint8_t *b, GLOBAL const int32_t *index,
-                         GLOBAL const float *weight, GLOBAL float *scaled_a, GLOBAL float *scaled_b)
+DEVICE void filter_resample(Work w, ResampleArgs args, LOCAL NoLocal *unused,
+                            GLOBAL const uint8_t *a, GLOBAL const uint8_t *b,
+                            GLOBAL const int32_t *index, GLOBAL const float *weight,
+                            GLOBAL float *scaled_a, GLOBAL float *scaled_b)
 {
     (void)unused;
     const int across = FILTER_GROUP / FILTER_ROWS;
     const int x = w.group_x * across + w.item % across;
     const int y = w.group_y * FILTER_ROWS + w.item / across;
-    if (x >= args.scaler.width || y >= args.scaler.height)
+    if (x >= args.resampler.width || y >= args.resampler.height)
         return;
-    const size_t at = (size_t)y * args.scaler.width + x;
-    scaled_a[at] = scaled_level(a, a, false, args.from, args.scaler, index, weight, x, y);
-    scaled_b[at] = scaled_level(b, b, false, args.from, args.scaler, index, weight, x, y);
+    const size_t at = (size_t)y * args.resampler.width + x;
+    scaled_a[at] = resampled_level(a, a, false, args.from, args.resampler, index, weight, x, y);
+    scaled_b[at] = resampled_level(b, b, false, args.from, args.resampler, index, weight, x, y);
 }
 
 #define FILTER_KERNELS(K)                                                                          \
     K(filter_blur, BlurArgs, FilterTiles, FILTER_GROUP, 5)                                         \
-    K(filter_scale, ScaleArgs, NoLocal, FILTER_GROUP, 6)
+    K(filter_resample, ResampleArgs, NoLocal, FILTER_GROUP, 6)

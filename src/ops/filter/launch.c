@@ -40,13 +40,13 @@ PlanePair fv_plan_blur(Plan *plan, PlanePair from, const Taps *taps, int step)
     return to;
 }
 
-PlanePair fv_plan_scale(Plan *plan, PlanePair from, const Scaler *scaler)
+PlanePair fv_plan_resample(Plan *plan, PlanePair from, const Resampler *resampler)
 {
-    const PlanePair to = plan_levels(plan, scaler->shape.width, scaler->shape.height);
-    const ScalerTables tables = fv_plan_scaler(plan, scaler);
-    const ScaleArgs args = {from.shape, scaler->shape};
+    const PlanePair to = plan_levels(plan, resampler->shape.width, resampler->shape.height);
+    const ResamplerTables tables = fv_plan_resampler(plan, resampler);
+    const ResampleArgs args = {from.shape, resampler->shape};
     const Launch launch = {
-        .kernel = "filter_scale",
+        .kernel = "filter_resample",
         .group_size = FILTER_GROUP,
         .groups_x = ceil_div(to.shape.width, FILTER_GROUP / FILTER_ROWS),
         .groups_y = ceil_div(to.shape.height, FILTER_ROWS),

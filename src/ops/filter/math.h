@@ -36,27 +36,28 @@ INLINE float level_at(GLOBAL const uint8_t *row, int x, int depth)
 
 /* A resampler's tables, of source indices and of weights, have a row for each tap. It holds the
  * entries of all output columns, then those of all output rows. */
-typedef struct ScalerShape {
+typedef struct ResamplerShape {
     int width, height, taps;
     int normalise; /* whether to divide by the sum of the weights */
-} ScalerShape;
+} ResamplerShape;
 
-INLINE int scaler_column(ScalerShape scaler, int tap, int x)
+INLINE int resampler_column(ResamplerShape resampler, int tap, int x)
 {
-    return tap * (scaler.width + scaler.height) + x;
+    return tap * (resampler.width + resampler.height) + x;
 }
 
-INLINE int scaler_row(ScalerShape scaler, int tap, int y)
+INLINE int resampler_row(ResamplerShape resampler, int tap, int y)
 {
-    return scaler_column(scaler, tap, scaler.width + y);
+    return resampler_column(resampler, tap, resampler.width + y);
 }
 
-INLINE float scaler_gain(ScalerShape scaler, GLOBAL const float *weight, int x, int y)
+INLINE float resampler_gain(ResamplerShape resampler, GLOBAL const float *weight, int x, int y)
 {
     float gain = 0;
-    for (int j = 0; j < scaler.taps; j++)
-        for (int i = 0; i < scaler.taps; i++)
-            gain += weight[scaler_row(scaler, j, y)] * weight[scaler_column(scaler, i, x)];
+    for (int j = 0; j < resampler.taps; j++)
+        for (int i = 0; i < resampler.taps; i++)
+            gain +=
+                weight[resampler_row(resampler, j, y)] * weight[resampler_column(resampler, i, x)];
     return gain;
 }
 

@@ -1,2 +1,2 @@
-sources += files('blur.c', 'gaussian.c', 'launch.c', 'scalar.c', 'scale.c')
+sources += files('blur.c', 'gaussian.c', 'launch.c', 'resample.c', 'scalar.c')
 real_templates += files('rows.c')

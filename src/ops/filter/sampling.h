@@ -10,22 +10,22 @@ DEVICE float plane_level(GLOBAL const uint8_t *plane, Shape shape, int x, int y)
 }
 
 /* A sample of the scaled plane or, with `subtract`, of its scaled difference from `minus`. */
-DEVICE float scaled_level(GLOBAL const uint8_t *plane, GLOBAL const uint8_t *minus, bool subtract,
-                          Shape shape, ScalerShape scaler, GLOBAL const int32_t *index,
-                          GLOBAL const float *weight, int x, int y)
+DEVICE float resampled_level(GLOBAL const uint8_t *plane, GLOBAL const uint8_t *minus,
+                             bool subtract, Shape shape, ResamplerShape resampler,
+                             GLOBAL const int32_t *index, GLOBAL const float *weight, int x, int y)
 {
     float sum = 0;
-    for (int j = 0; j < scaler.taps; j++) {
-        const int row = scaler_row(scaler, j, y);
-        for (int i = 0; i < scaler.taps; i++) {
-            const int column = scaler_column(scaler, i, x);
+    for (int j = 0; j < resampler.taps; j++) {
+        const int row = resampler_row(resampler, j, y);
+        for (int i = 0; i < resampler.taps; i++) {
+            const int column = resampler_column(resampler, i, x);
             float level = plane_level(plane, shape, index[column], index[row]);
             if (subtract)
                 level -= plane_level(minus, shape, index[column], index[row]);
             sum += weight[row] * weight[column] * level;
         }
     }
-    return scaler.normalise ? sum / scaler_gain(scaler, weight, x, y) : sum;
+    return resampler.normalise ? sum / resampler_gain(resampler, weight, x, y) : sum;
 }
 
 #endif
