@@ -50,6 +50,7 @@ static FoveaStatus opencl_open(Driver **driver, const DeviceParams *params, Fove
     if (!cl)
         return fv_no_memory(error);
     cl->lock = (Mutex)MUTEX_INIT;
+    cl->enqueue_lock = (Mutex)MUTEX_INIT;
     *driver = (Driver *)cl;
     TRY(find_device(&cl->api, params->index, &cl->device, info, error));
 
@@ -74,6 +75,7 @@ static void opencl_close(Driver *driver)
         cl->api.clReleaseContext(cl->context);
     fv_opencl_unload(&cl->api);
     mutex_destroy(&cl->lock);
+    mutex_destroy(&cl->enqueue_lock);
     free(cl->allocations);
     free(cl);
 }

@@ -24,7 +24,6 @@ typedef struct Allocation {
 typedef struct EntryPoint {
     struct EntryPoint *next;
     ClKernel kernel;
-    Mutex lock; /* OpenCL keeps a launch's arguments in the kernel until it is enqueued */
     int module;
     char name[];
 } EntryPoint;
@@ -36,6 +35,7 @@ typedef struct Opencl {
     ClContext context;
     ClQueue mapping_queue; /* maps and unmaps pinned memory */
     Mutex lock;            /* for the allocations, and for the event in each fence */
+    Mutex enqueue_lock;    /* see queue.c; it is taken before `lock` */
     Allocation *allocations;
     int allocation_count;
     EntryPoint *entry_points;

@@ -197,7 +197,6 @@ static void release(const Opencl *cl, EntryPoint *entry)
 {
     if (entry->kernel)
         cl->api.clReleaseKernel(entry->kernel);
-    mutex_destroy(&entry->lock);
     free(entry);
 }
 
@@ -212,7 +211,7 @@ FoveaStatus fv_opencl_find_kernel(Driver *driver, int module, const char *name,
         const size_t name_size = strlen(name) + 1;
         if (!(entry = malloc(sizeof(*entry) + name_size)))
             return fv_no_memory(error);
-        *entry = (EntryPoint){cl->entry_points, NULL, MUTEX_INIT, module};
+        *entry = (EntryPoint){cl->entry_points, NULL, module};
         memcpy(entry->name, name, name_size);
         const FoveaStatus status = build(cl, entry, error);
         if (status < 0) {

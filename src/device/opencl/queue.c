@@ -1,5 +1,10 @@
 /* Queues, fences and the work that goes into them. A queue is an in-order command queue, and a
- * fence is the event of a marker. Nothing here waits unless it is asked to. */
+ * fence is the event of a marker. Nothing here waits for the device unless it is asked to.
+ *
+ * One thread at a time enqueues work, a whole list of commands in one turn. A kernel holds a
+ * launch's arguments until it is enqueued, so launches must take turns anyway. And NVIDIA's driver
+ * has one lock for all queues: threads that contend for it at every call are three times slower
+ * together than one alone. */
 #include "device/opencl/opencl.h"
 
 typedef struct Marker {
@@ -63,10 +68,9 @@ static ClResult copy_rectangle(const OpenclApi *api, ClQueue queue, const CopySi
                                         extent, from->stride, 0, to->stride, 0, 0, NULL, NULL);
 }
 
-FoveaStatus fv_opencl_copy(Driver *driver, Queue *queue, Rows to_rows, Rows from_rows, size_t size,
-                           int height, FoveaError *error)
+static FoveaStatus copy(Opencl *cl, ClQueue queue, Rows to_rows, Rows from_rows, size_t size,
+                        int height, FoveaError *error)
 {
-    Opencl *cl = (Opencl *)driver;
     CopySide to, from;
     TRY(describe_side(cl, to_rows, &to, error));
     TRY(describe_side(cl, from_rows, &from, error));
@@ -75,14 +79,24 @@ FoveaStatus fv_opencl_copy(Driver *driver, Queue *queue, Rows to_rows, Rows from
     const bool contiguous = height == 1 || (to.stride == size && from.stride == size);
     ClResult result;
     if (contiguous && !from.buffer)
-        result = cl->api.clEnqueueWriteBuffer((ClQueue)queue, to.buffer, false, to.offset,
-                                              size * height, from.host, 0, NULL, NULL);
+        result = cl->api.clEnqueueWriteBuffer(queue, to.buffer, false, to.offset, size * height,
+                                              from.host, 0, NULL, NULL);
     else if (contiguous && !to.buffer)
-        result = cl->api.clEnqueueReadBuffer((ClQueue)queue, from.buffer, false, from.offset,
-                                             size * height, to.host, 0, NULL, NULL);
+        result = cl->api.clEnqueueReadBuffer(queue, from.buffer, false, from.offset, size * height,
+                                             to.host, 0, NULL, NULL);
     else
-        result = copy_rectangle(&cl->api, (ClQueue)queue, &to, &from, size, height);
+        result = copy_rectangle(&cl->api, queue, &to, &from, size, height);
     return fv_opencl_check(result, "copy", error);
+}
+
+FoveaStatus fv_opencl_copy(Driver *driver, Queue *queue, Rows to, Rows from, size_t size,
+                           int height, FoveaError *error)
+{
+    Opencl *cl = (Opencl *)driver;
+    mutex_lock(&cl->enqueue_lock);
+    const FoveaStatus status = copy(cl, (ClQueue)queue, to, from, size, height, error);
+    mutex_unlock(&cl->enqueue_lock);
+    return status;
 }
 
 static ClResult enqueue_kernel(const OpenclApi *api, ClQueue queue, ClKernel kernel,
@@ -110,11 +124,9 @@ static FoveaStatus launch(Opencl *cl, ClQueue queue, const Dispatch *dispatch, F
     Location buffers[MAX_LAUNCH_BUFFERS] = {{0}};
     for (int i = 0; i < dispatch->buffer_count; i++)
         TRY(fv_opencl_locate(cl, dispatch->buffers[i], &buffers[i], error));
-    EntryPoint *entry = (EntryPoint *)dispatch->kernel;
-    mutex_lock(&entry->lock);
-    const ClResult result = enqueue_kernel(&cl->api, queue, entry->kernel, dispatch, buffers);
-    mutex_unlock(&entry->lock);
-    return fv_opencl_check(result, "launch a kernel", error);
+    ClKernel kernel = ((const EntryPoint *)dispatch->kernel)->kernel;
+    return fv_opencl_check(enqueue_kernel(&cl->api, queue, kernel, dispatch, buffers),
+                           "launch a kernel", error);
 }
 
 static FoveaStatus zero(Opencl *cl, ClQueue queue, void *address, size_t size, FoveaError *error)
@@ -129,21 +141,26 @@ static FoveaStatus zero(Opencl *cl, ClQueue queue, void *address, size_t size, F
                            "zero memory", error);
 }
 
+static FoveaStatus enqueue(Opencl *cl, ClQueue queue, const Command *command, FoveaError *error)
+{
+    if (command->kind == COMMAND_LAUNCH)
+        return launch(cl, queue, &command->dispatch, error);
+    if (command->kind == COMMAND_ZERO)
+        return zero(cl, queue, command->device, command->size, error);
+    return copy(cl, queue, (Rows){FOVEA_MEMORY_HOST, command->host},
+                (Rows){FOVEA_MEMORY_DEVICE, command->device}, command->size, 1, error);
+}
+
 FoveaStatus fv_opencl_submit(Driver *driver, Queue *queue, const Command *commands, int count,
                              FoveaError *error)
 {
     Opencl *cl = (Opencl *)driver;
-    for (const Command *command = commands; command < commands + count; command++) {
-        if (command->kind == COMMAND_LAUNCH)
-            TRY(launch(cl, (ClQueue)queue, &command->dispatch, error));
-        else if (command->kind == COMMAND_ZERO)
-            TRY(zero(cl, (ClQueue)queue, command->device, command->size, error));
-        else
-            TRY(fv_opencl_copy(driver, queue, (Rows){FOVEA_MEMORY_HOST, command->host},
-                               (Rows){FOVEA_MEMORY_DEVICE, command->device}, command->size, 1,
-                               error));
-    }
-    return FOVEA_OK;
+    FoveaStatus status = FOVEA_OK;
+    mutex_lock(&cl->enqueue_lock);
+    for (int i = 0; i < count && status == FOVEA_OK; i++)
+        status = enqueue(cl, (ClQueue)queue, &commands[i], error);
+    mutex_unlock(&cl->enqueue_lock);
+    return status;
 }
 
 FoveaStatus fv_opencl_create_fence(Driver *driver, Fence **fence, FoveaError *error)
@@ -174,11 +191,24 @@ FoveaStatus fv_opencl_signal(Driver *driver, Queue *queue, Fence *fence, FoveaEr
 {
     Opencl *cl = (Opencl *)driver;
     ClEvent event;
-    TRY(fv_opencl_check(cl->api.clEnqueueMarkerWithWaitList((ClQueue)queue, 0, NULL, &event),
-                        "set a fence", error));
-    replace_event(cl, (Marker *)fence, event);
-    /* Work need not start before its queue is flushed, and another queue's wait does not do so. */
-    return fv_opencl_check(cl->api.clFlush((ClQueue)queue), "start work", error);
+    mutex_lock(&cl->enqueue_lock);
+    ClResult result = cl->api.clEnqueueMarkerWithWaitList((ClQueue)queue, 0, NULL, &event);
+    if (result == OCL_SUCCESS) {
+        replace_event(cl, (Marker *)fence, event);
+        /* Work need not start before its queue is flushed, which another queue's wait does not do.
+         */
+        result = cl->api.clFlush((ClQueue)queue);
+    }
+    mutex_unlock(&cl->enqueue_lock);
+    return fv_opencl_check(result, "set a fence", error);
+}
+
+static ClResult hold_back(Opencl *cl, ClQueue queue, ClEvent event)
+{
+    mutex_lock(&cl->enqueue_lock);
+    const ClResult result = cl->api.clEnqueueBarrierWithWaitList(queue, 1, &event, NULL);
+    mutex_unlock(&cl->enqueue_lock);
+    return result;
 }
 
 FoveaStatus fv_opencl_wait(Driver *driver, Queue *queue, Fence *fence, FoveaError *error)
@@ -193,8 +223,7 @@ FoveaStatus fv_opencl_wait(Driver *driver, Queue *queue, Fence *fence, FoveaErro
         return FOVEA_OK;
 
     const ClResult result =
-        queue ? cl->api.clEnqueueBarrierWithWaitList((ClQueue)queue, 1, &event, NULL)
-              : cl->api.clWaitForEvents(1, &event);
+        queue ? hold_back(cl, (ClQueue)queue, event) : cl->api.clWaitForEvents(1, &event);
     cl->api.clReleaseEvent(event);
     return fv_opencl_check(result, queue ? "order two queues" : "finish a frame", error);
 }
