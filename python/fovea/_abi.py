@@ -141,6 +141,10 @@ class Placement(Sized):
     _fields_ = _texts("metric suffix backend device options")
 
 
+class DeviceInfo(Sized):
+    _fields_ = (("backend", c_char_p), ("index", c_int), ("gpu", c_bool), ("name", c_char * 128))
+
+
 class ModelParams(Sized):
     _fields_ = (
         *_texts("version path text"),
@@ -496,6 +500,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "fovea_bitrate_at": (c_int, _Set, c_int, c_int, POINTER(Crossing)),
     "fovea_clip_score": (c_char_p, _Set, c_char_p),
     "fovea_change": (c_int, _Set, c_int, c_char_p, c_int, POINTER(Change)),
+    "fovea_device_info": (c_int, c_int, POINTER(DeviceInfo)),
     "fovea_logs_create": (_Handle,),
     "fovea_logs_destroy": (None, _Out),
     "fovea_logs_add": (c_int, _Handle, POINTER(LogParams), _Error),

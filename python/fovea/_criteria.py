@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import os
 import weakref
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, cast
@@ -75,12 +74,6 @@ def _texts(limits: Limits) -> list[bytes]:
     if isinstance(limits, str) or not isinstance(limits, Sequence):
         return [to_c(str(limits))]
     return list(map(to_c, limits))
-
-
-def listed(saved: Saved | Sequence[Saved]) -> list[Saved]:
-    if isinstance(saved, list | tuple):
-        return list(saved)
-    return [os.fspath(saved) if isinstance(saved, os.PathLike) else cast("Saved", saved)]
 
 
 class NativeCriteria:

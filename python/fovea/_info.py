@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -69,8 +70,8 @@ class ColumnInfo(NamedTuple):
     metric: str
     output: str
     direction: int  # 1 if higher is better, -1 if lower is, 0 if it does not rank encodes
-    main_place: int
-    requested: bool
+    main_place: int  # the main scores are listed by this, rising; 0 for any other score
+    requested: bool  # for its own sake, and not only as an input of a model
 
 
 class Step(NamedTuple):
@@ -110,6 +111,14 @@ class InputInfo:
 _TAGS = ("range", "matrix", "primaries", "transfer", "field_order", "film_grain")
 _TEXTS = ("path", "container", "codec", "decoder", "pairing", *_TAGS)
 _NUMBERS = ("interlaced", "frames", "skip", "bytes", "duration", "bitrate", "track")
+
+
+def notices_to_c(notices: Sequence[Notice]) -> ctypes.Array[_abi.Warning]:
+    return (_abi.Warning * len(notices))(*(_abi.Warning(*map(to_c, item)) for item in notices))
+
+
+def notices_from_c(notices: Iterable[_abi.Warning]) -> tuple[Notice, ...]:
+    return tuple(Notice(from_c(item.code), from_c(item.message)) for item in notices)
 
 
 def format_to_c(format: Format) -> _abi.Format:

@@ -16,8 +16,8 @@ from . import _abi
 from ._coverage import coverage_from_c
 from ._criteria import Criteria, NativeCriteria, take_criteria
 from ._info import Encode, Encodes, Format, format_from_c, format_to_c, input_from_c, list_encodes
-from ._library import FoveaError, StrPath, call, choice, from_c, lib, natural, to_c
-from ._report import Report, alone, load_baseline
+from ._library import FoveaError, StrPath, call, choice, each, from_c, lib, natural, pointers, to_c
+from ._report import Report, load_baseline, with_criteria
 from ._request import Request, Settings, refuse_unknown
 from ._result import PAIR, Result, read_result
 
@@ -57,7 +57,7 @@ class ScoreOptions(Options, Criteria, total=False):
     """All keywords of `score`."""
 
 
-def crop_to_c(name: str, crop: tuple[int, int, int, int] | str) -> _abi.Crop:
+def _crop_to_c(name: str, crop: tuple[int, int, int, int] | str) -> _abi.Crop:
     if isinstance(crop, str) or len(crop) != 4:
         raise ValueError(f"{name} must be (width, height, x, y), not {crop!r}")
     return _abi.Crop(*(natural(name, number) for number in crop))
@@ -82,12 +82,12 @@ def job_params(
     skip, chain = options.get("skip_distorted", 0), options.get("filter_distorted", "")
     encodes = [_input(encode.path, skip, chain, options) for encode in list_encodes(distorted)]
     for encode in encodes:
-        encode.crop = crop_to_c("crop_distorted", options.get("crop_distorted", (0, 0, 0, 0)))
+        encode.crop = _crop_to_c("crop_distorted", options.get("crop_distorted", (0, 0, 0, 0)))
     skip, chain = options.get("skip_reference", 0), options.get("filter_reference", "")
     width, height = (natural("size", side) for side in options.get("size", (0, 0)))
     params = _abi.JobParams(
         reference=ctypes.pointer(_input(reference, skip, chain, options)),
-        encodes=(ctypes.POINTER(_abi.Input) * len(encodes))(*map(ctypes.pointer, encodes)),
+        encodes=pointers(_abi.Input, encodes),
         encode_count=len(encodes),
         match_depth=options.get("match_depth", False),
         frame_limit=natural("frame_limit", options.get("frame_limit", 0), 62),
@@ -115,12 +115,15 @@ def job_params(
     if crop == "auto":
         params.auto_crop = True
     else:
-        params.crop = crop_to_c("crop", crop)
+        params.crop = _crop_to_c("crop", crop)
     return params
 
 
 class Job:
-    """Runs on a thread of its own, because Python handles signals only between its own steps."""
+    """Runs a FoveaJob on a thread of its own, which leaves the caller's free to receive Ctrl-C.
+
+    The names in `criteria` are checked at the first frame, so that a mistyped gate fails early.
+    """
 
     def __init__(
         self,
@@ -130,7 +133,7 @@ class Job:
         criteria: NativeCriteria | None = None,
     ) -> None:
         self._request, self._params, self._progress = request, params, progress
-        self._unchecked = criteria
+        self._unchecked_criteria = criteria
         if not params.context:
             params.context = ctypes.pointer(request.params)
         params.match_depth |= request.match_depth
@@ -170,6 +173,7 @@ class Job:
                 outcome.exception()
 
     def _cancel(self) -> bool:
+        """Returns whether the job is running, and so will soon end."""
         with self._lock:
             self._cancelled = True
             if self._running:
@@ -179,9 +183,9 @@ class Job:
     def _report_progress(self, _opaque: int, address: int) -> bool:
         progress = _abi.Progress.from_address(address)
         try:
-            if self._unchecked:  # the scores get their names with the first frame
-                self._unchecked.check_names(list(map(lib.fovea_scores, self._contexts)))
-                self._unchecked = None
+            if self._unchecked_criteria:  # the scores get their names with the first frame
+                self._unchecked_criteria.check_names(list(map(lib.fovea_scores, self._contexts)))
+                self._unchecked_criteria = None
             if self._progress:
                 self._progress(progress.frames, progress.expected_frames)
         except BaseException as error:
@@ -190,7 +194,7 @@ class Job:
 
     def _score(self) -> list[Result]:
         job, encodes = ctypes.c_void_p(), range(self._params.encode_count)
-        if self._progress or self._unchecked:
+        if self._progress or self._unchecked_criteria:
             self._params.on_progress = _abi.OnProgress(self._report_progress)
         call(lib.fovea_job_open, job, self._params)
         try:
@@ -214,10 +218,11 @@ class Job:
                 lib.fovea_job_close(job)
 
     def _read(self, job: ctypes.c_void_p, encode: int) -> Result:
-        pair, error = _abi.Pair(), _abi.Error()
-        pairs: list[tuple[float, int, int]] = []
-        while lib.fovea_job_pair(job, encode, len(pairs), pair) == _abi.OK:
-            pairs.append((pair.time, pair.reference_frame, pair.distorted_frame))
+        pairs = [
+            (pair.time, pair.reference_frame, pair.distorted_frame)
+            for pair in each(lib.fovea_job_pair, _abi.Pair(), job, encode)
+        ]
+        error = _abi.Error()
         failed = lib.fovea_job_status(job, encode, error) < 0
         return read_result(
             self._contexts[encode],
@@ -277,6 +282,6 @@ def score(
     if not any(result.columns for result in results):
         job.raise_failure(None)
     single = isinstance(distorted, str | bytes | os.PathLike | Encode)
-    outcome = alone(results[0], criteria) if single else Report(results, **criteria)
+    outcome = with_criteria(results[0], criteria) if single else Report(results, **criteria)
     job.raise_failure(outcome)
     return outcome

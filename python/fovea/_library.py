@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,16 +61,33 @@ def from_c(text: bytes | None) -> str:
 
 
 def natural(name: str, value: int, bits: int = 31) -> int:
-    """Checks a number, which ctypes would wrap around in silence."""
+    """Checks that the argument `name` fits in `bits`, since ctypes would wrap it in silence."""
     if not 0 <= operator.index(value) < 1 << bits:
         raise ValueError(f"{name} must be from 0 to {(1 << bits) - 1}, not {value}")
     return operator.index(value)
 
 
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
+    """The C enumerator for the argument `name`, which is its place among the choices."""
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return choices.index(value)
+
+
+def pointers(kind: Any, items: Sequence[Any]) -> Any:
+    """A C array of pointers to structs of one kind. It keeps them alive."""
+    return (ctypes.POINTER(kind) * len(items))(*map(ctypes.pointer, items))
+
+
+def each(get: Any, item: Any, *arguments: object) -> Iterator[Any]:
+    """Calls get(*arguments, index, item) for 0, 1, 2... until that fails, and yields `item`.
+
+    It is the same struct every time, so copy what you need before you take the next.
+    """
+    for index in itertools.count():
+        if get(*arguments, index, item) != _abi.OK:
+            return
+        yield item
 
 
 def call(function: Any, *arguments: object) -> int:

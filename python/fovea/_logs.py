@@ -12,9 +12,10 @@ import numpy as np
 
 from . import _abi
 from ._coverage import coverage_from_c
-from ._info import Encode, Format, Notice, format_from_c, input_from_c
+from ._info import Encode, Format, format_from_c, input_from_c, notices_from_c
 from ._library import FoveaError, call, from_c, lib, to_c
-from ._result import PAIR, Result, read_placements, read_table
+from ._result import PAIR, Result, read_placements
+from ._table import read_table
 
 
 class _Log(NamedTuple):
@@ -59,10 +60,6 @@ def _read_file(encode: Encode) -> _Log:
         raise FoveaError(message, _abi.ERR_IO) from None
 
 
-def _notices(items: Sequence[_abi.Warning]) -> tuple[Notice, ...]:
-    return tuple(Notice(from_c(item.code), from_c(item.message)) for item in items)
-
-
 def _result(logs: Logs, index: int) -> Result:
     report = logs.report
     run = report.runs[index].contents
@@ -73,8 +70,8 @@ def _result(logs: Logs, index: int) -> Result:
         **read_table(run.scores, frame_count),
         format=format_from_c(run.format.contents) if run.format else format,
         seconds=frame_count / report.fps if report.fps > 0 else 0,
-        warnings=_notices(run.warnings[: run.warning_count]),
-        notes=_notices(run.notes[: run.note_count]),
+        warnings=notices_from_c(run.warnings[: run.warning_count]),
+        notes=notices_from_c(run.notes[: run.note_count]),
         **read_placements(place.contents for place in run.placements[: run.placement_count]),
         reference=input_from_c(run.reference.contents) if run.reference else None,
         distorted=input_from_c(run.distorted.contents, run.bitrate),

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import ctypes
 import dataclasses
-import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi
-from ._info import format_to_c
 from ._job import Job, Options, job_params
-from ._library import StrPath, call, from_c, lib, natural, to_c
+from ._library import StrPath, call, each, from_c, lib, natural, pointers, to_c
+from ._picture import Picture, format_of, is_rgb, picture_to_c, planes_of
 from ._request import Request, Settings, refuse_unknown
 from ._result import Result
-from ._scorer import Picture, _format, _is_rgb, _planes
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -48,12 +46,7 @@ class Map:
 
 def map_names() -> list[str]:
     """The maps that this build has."""
-    info, names = _abi.MapInfo(), []
-    for index in itertools.count():
-        if lib.fovea_map_info(index, info) != _abi.OK:
-            break
-        names.append(from_c(info.name))
-    return names
+    return [from_c(info.name) for info in each(lib.fovea_map_info, _abi.MapInfo())]
 
 
 def _find(name: str) -> _abi.MapInfo:
@@ -68,27 +61,36 @@ def _blank(info: _abi.MapInfo, frame: int, format: _abi.Format) -> Map:
 
 
 class _MappingJob(Job):
-    """Makes its maps while the files are still open."""
+    """Makes its maps while the files are still open: of `frames`, or else of the `worst`."""
 
-    info: _abi.MapInfo
-    frames: list[int] | None
-    worst: int
-    made: list[Map]
+    def __init__(
+        self,
+        request: Request,
+        params: _abi.JobParams,
+        name: str,
+        frames: list[int] | None,
+        worst: int,
+    ) -> None:
+        super().__init__(request, params, None)
+        self._info, self._frames, self._worst = _find(name), frames, worst
+        self.maps: list[Map] = []
 
-    def _worst_frames(self, job: ctypes.c_void_p) -> list[int]:
-        frames = (ctypes.c_int64 * self.worst)()
+    def _chosen_frames(self, job: ctypes.c_void_p) -> list[int]:
+        if self._frames is not None:
+            return self._frames
+        frames = (ctypes.c_int64 * self._worst)()
         scores = lib.fovea_scores(lib.fovea_job_context(job, 0))
-        count = lib.fovea_map_worst_frames(scores, self.info.name, frames, self.worst)
+        count = lib.fovea_map_worst_frames(scores, self._info.name, frames, self._worst)
         return list(frames[: max(count, 0)])
 
-    def _read(self, job: ctypes.c_void_p, *arguments: Any) -> Result:
-        result = super()._read(job, *arguments)
+    def _read(self, job: ctypes.c_void_p, encode: int) -> Result:
+        result = super()._read(job, encode)
         if result.incomplete:
             return result
-        for frame in self._worst_frames(job) if self.frames is None else self.frames:
-            made = _blank(self.info, frame, lib.fovea_job_format(job, 0).contents)
-            call(lib.fovea_job_map, job, 0, frame, self.info.name, made.values.ctypes.data)
-            self.made.append(made)
+        for frame in self._chosen_frames(job):
+            made = _blank(self._info, frame, lib.fovea_job_format(job, 0).contents)
+            call(lib.fovea_job_map, job, 0, frame, self._info.name, made.values.ctypes.data)
+            self.maps.append(made)
         return result
 
 
@@ -102,11 +104,11 @@ def maps(
     **options: Unpack[Options],
 ) -> list[Map]:
     """Scores a file as `score` does, and gives a map of some `frames`, or of the `worst`."""
-    job = _MappingJob(Request(options), job_params(reference, distorted, options), None)
-    job.info, job.worst, job.made = _find(name), natural("worst", worst), []
-    job.frames = None if frames is None else [natural("frame", frame, 62) for frame in frames]
+    chosen = None if frames is None else [natural("frame", frame, 62) for frame in frames]
+    request, params = Request(options), job_params(reference, distorted, options)
+    job = _MappingJob(request, params, name, chosen, natural("worst", worst))
     job.run()
-    return job.made
+    return job.maps
 
 
 def map_pictures(
@@ -128,31 +130,24 @@ def map_pictures(
         raise TypeError("the pictures must come in two lists, even if there is only one pair")
     if len(references) != len(distorted):
         raise ValueError(f"there are {len(references)} references for {len(distorted)} pictures")
-    count, index = len(references), range(len(references))[index]
-    arrays = []  # keeps them alive
+    count = len(references)
+    index = range(count)[index]  # counts from the end if it is negative
+    lent = []  # keeps the arrays alive
 
     def lend(picture: Picture, role: str) -> _abi.Picture:
-        planes = [np.ascontiguousarray(plane) for plane in _planes(picture, role)]
-        arrays.append(planes)
-        return _abi.Picture(
-            format=format_to_c(_format(planes, depth, role)),
-            data=tuple(plane.ctypes.data for plane in planes),
-            stride=tuple(plane.shape[1] * plane.itemsize for plane in planes),
-            colour=_abi.Colour(matrix=_abi.MATRIX_RGB if _is_rgb(picture) else 0),
-            frame_rate=_abi.Ratio(*frame_rate),
-        )
+        planes = [np.require(plane, None, ["C", "ALIGNED"]) for plane in planes_of(picture, role)]
+        lent.append(planes)
+        native = picture_to_c(planes, format_of(planes, depth, role), is_rgb(picture), role)
+        native.frame_rate = _abi.Ratio(*frame_rate)
+        return native
 
-    first, second = (
-        (ctypes.POINTER(_abi.Picture) * count)(*(ctypes.pointer(lend(p, role)) for p in pictures))
-        for role, pictures in (("reference", references), ("distorted", distorted))
+    clip = _abi.MapClip(
+        references=pointers(_abi.Picture, [lend(picture, "reference") for picture in references]),
+        distorted=pointers(_abi.Picture, [lend(picture, "distorted") for picture in distorted]),
+        count=count,
+        index=index,
     )
-    clip = _abi.MapClip(references=first, distorted=second, count=count, index=index)
-    made = _blank(_find(name), index, first[0].contents.format)
-    request, context = Request(settings), ctypes.c_void_p()
-    call(lib.fovea_open, context, request.params)
-    try:
-        request.add_to(context)
+    made = _blank(_find(name), index, clip.references[0].contents.format)
+    with Request(settings).open_context() as context:
         call(lib.fovea_map_pictures, context, to_c(name), clip, made.values.ctypes.data)
-    finally:
-        lib.fovea_close(context)
     return made

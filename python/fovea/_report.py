@@ -1,10 +1,9 @@
-"""Several results together: their ladders, their verdicts and their logs, all by the library."""
+"""Several results together. The library compares them, judges them and writes their logs."""
 
 from __future__ import annotations
 
 import ctypes
 import html
-import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,12 +11,24 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Unpack, overload
 
 from . import _abi
-from ._criteria import Criteria, Limits, NativeCriteria, Verdict, listed, verdict_from_c
+from ._criteria import Criteria, Limits, NativeCriteria, Verdict, verdict_from_c
 from ._info import Encode, Encodes, list_encodes
-from ._library import StrPath, call, choice, from_c, lib, natural, to_c, written_text
+from ._library import (
+    StrPath,
+    call,
+    choice,
+    each,
+    from_c,
+    lib,
+    natural,
+    pointers,
+    to_c,
+    written_text,
+)
 from ._logs import read_logs
 from ._request import refuse_unknown
-from ._result import LogFormat, Result, check_output, pooling_names
+from ._result import LogFormat, Result, check_output
+from ._table import pooling_names
 
 if TYPE_CHECKING:
     import pandas
@@ -63,17 +74,14 @@ class Change(NamedTuple):
     note: str
 
 
-def _each(get: Any, item: Any, *arguments: object) -> Iterator[Any]:
-    """Yields `item` as `get` fills it for one index after another."""
-    for index in itertools.count():
-        if get(*arguments, index, item) != _abi.OK:
-            return
-        yield item
+def _change_from_c(change: _abi.Change) -> Change:
+    return Change(
+        change.before, change.after, change.bitrate_percent, change.comparable, from_c(change.note)
+    )
 
 
 def _runs(stack: ExitStack, results: Sequence[Result]) -> Any:
-    runs = [ctypes.pointer(stack.enter_context(result._run())) for result in results]
-    return (ctypes.POINTER(_abi.Run) * len(runs))(*runs)
+    return pointers(_abi.Run, [stack.enter_context(result._run()) for result in results])
 
 
 def load_baseline(criteria: Criteria) -> Criteria:
@@ -81,7 +89,8 @@ def load_baseline(criteria: Criteria) -> Criteria:
     if "baseline" not in criteria:
         return criteria
     results: list[Result] = []
-    for saved in listed(criteria["baseline"]):
+    given: Any = criteria["baseline"]
+    for saved in given if isinstance(given, list | tuple) else [given]:
         if isinstance(saved, Result):
             results.append(saved)
         elif isinstance(saved, Report):
@@ -105,7 +114,7 @@ class Report:
         self.criteria = load_baseline(criteria)
         native = NativeCriteria(criteria)
         if criteria:
-            with self._set() as params:
+            with self._params() as params:
                 native.check_names([run.contents.scores for run in params.runs[: len(self)]])
 
     def __len__(self) -> int:
@@ -144,19 +153,19 @@ class Report:
     @property
     def passed(self) -> bool:
         """Whether every encode is complete, and every check passes."""
-        with self._set() as params:
+        with self._params() as params:
             return bool(lib.fovea_passes(params))
 
     @property
     def verdicts(self) -> tuple[Verdict, ...]:
         """Each encode's checks, and then those of the ladders."""
-        with self._set() as params:
+        with self._params() as params:
             verdicts = [
                 verdict_from_c(verdict, encode)
                 for encode in range(len(self))
-                for verdict in _each(lib.fovea_judge_encode, _abi.Verdict(), params, encode)
+                for verdict in each(lib.fovea_judge_encode, _abi.Verdict(), params, encode)
             ]
-            ladders = _each(lib.fovea_judge_ladders, _abi.Verdict(), params)
+            ladders = each(lib.fovea_judge_ladders, _abi.Verdict(), params)
             return (*verdicts, *(verdict_from_c(verdict, None) for verdict in ladders))
 
     @property
@@ -168,14 +177,14 @@ class Report:
         """The passing encode with the least bitrate, in one ladder or in any."""
         if ladder is not None and ladder not in self.ladders:
             raise KeyError(f"there is no ladder {ladder!r}")
-        with self._set() as params:
+        with self._params() as params:
             found = lib.fovea_smallest_passing(params, self.ladders.index(ladder) if ladder else -1)
         return self.results[found] if found >= 0 else None
 
     def hull(self, score: str | None = None) -> list[Rung]:
         """Each encode's place on its ladder's convex hull."""
         marks = (_abi.RungMark * len(self))()
-        with self._set() as params:
+        with self._params() as params:
             lib.fovea_mark_rungs(params, self._score(score), marks)
         places: list[Any] = [from_c(lib.fovea_place_name(mark.place)) or None for mark in marks]
         betters = [mark.dominated_by if mark.dominated_by >= 0 else None for mark in marks]
@@ -192,13 +201,13 @@ class Report:
     def bitrates_at(self, targets: Limits) -> list[Crossing]:
         """Where each ladder reaches each score, such as "vmaf=93"."""
         poolings = pooling_names()
-        with self.judge(**self.criteria | Criteria(bitrate_at=targets))._set() as params:
+        with self.judge(**self.criteria | Criteria(bitrate_at=targets))._params() as params:
             return [
                 Crossing(
                     name, from_c(c.score), poolings[c.pooling], c.value, c.bitrate, from_c(c.note)
                 )
                 for ladder, name in enumerate(self.ladders)
-                for c in _each(lib.fovea_bitrate_at, _abi.Crossing(), params, ladder)
+                for c in each(lib.fovea_bitrate_at, _abi.Crossing(), params, ladder)
             ]
 
     def changes(self, score: str | None = None, pooling: str | None = None) -> list[Change | None]:
@@ -206,14 +215,14 @@ class Report:
 
         Without a `pooling`, the clip's score is compared: the mean, or one such as `cvvdp_jod`.
         """
-        method, name = choice("pooling", pooling or "mean", pooling_names()), self._score(score)
-        c = _abi.Change()
-        with self._set() as params:
+        method = choice("pooling", pooling or "mean", pooling_names())
+        name, change = self._score(score), _abi.Change()
+        with self._params() as params:
             if pooling is None:
                 name = lib.fovea_clip_score(params, name)
             return [
-                Change(c.before, c.after, c.bitrate_percent, c.comparable, from_c(c.note))
-                if lib.fovea_change(params, encode, name, method, c) == _abi.OK
+                _change_from_c(change)
+                if lib.fovea_change(params, encode, name, method, change) == _abi.OK
                 else None
                 for encode in range(len(self))
             ]
@@ -231,7 +240,7 @@ class Report:
 
     def render(self, format: LogFormat, precision: int = 0) -> str:
         """What `write` would write."""
-        with self._set() as params:
+        with self._params() as params:
             params.format = choice("format", format, _abi.LOG_FORMATS)
             params.precision = natural("precision", precision)
             return written_text(lib.fovea_report_write, None, params)
@@ -245,7 +254,7 @@ class Report:
         code = ctypes.c_int(choice("format", format or "xml", _abi.LOG_FORMATS))
         if format is None:
             lib.fovea_report_format(to_c(path), code)
-        with self._set() as params:
+        with self._params() as params:
             params.format, params.precision = code, natural("precision", precision)
             call(lib.fovea_report_save, None, params, to_c(path))
 
@@ -257,7 +266,7 @@ class Report:
         return to_c(name)
 
     def _bd_rates(self, get: Any, score: str | None) -> list[BdRate]:
-        with self._set() as params:
+        with self._params() as params:
             return [
                 BdRate(
                     from_c(rate.anchor),
@@ -265,11 +274,12 @@ class Report:
                     *(rate.percent, rate.low, rate.high, rate.overlap),
                     from_c(rate.note),
                 )
-                for rate in _each(get, _abi.BdRate(), params, self._score(score))
+                for rate in each(get, _abi.BdRate(), params, self._score(score))
             ]
 
     @contextmanager
-    def _set(self) -> Iterator[_abi.ReportParams]:
+    def _params(self) -> Iterator[_abi.ReportParams]:
+        """The results, the criteria and the baseline, as the library takes them."""
         first, criteria = self.results[0], NativeCriteria(self.criteria)
         baseline: Any = self.criteria.get("baseline", ())
         frames = max(result.frame_count for result in self)
@@ -288,8 +298,8 @@ class Report:
             )
 
 
-def alone(result: Result, criteria: Criteria) -> Result:
-    """The result of a single encode, which carries its own criteria."""
+def with_criteria(result: Result, criteria: Criteria) -> Result:
+    """A single encode's result, with the criteria by which its `passed` is judged."""
     return replace(result, criteria=Report([result], **criteria).criteria)
 
 
@@ -309,5 +319,5 @@ def load(
     """
     results = read_logs(list_encodes(logs), criteria.get("mix", False), stills)
     if isinstance(logs, str | os.PathLike) and len(results) == 1:
-        return alone(results[0], criteria)
+        return with_criteria(results[0], criteria)
     return Report(results, **criteria)

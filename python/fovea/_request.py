@@ -163,7 +163,11 @@ def _escaped(text: StrPath) -> str:
 
 
 def _add_models(request: object, settings: Settings) -> dict[int, Model]:
-    """A Model enters the request by its name alone, so this returns each one by its place."""
+    """Adds the models, and returns those that are `Model` objects, by their index in the request.
+
+    The library parses the strings. For an object it gets only a placeholder with the same name,
+    so that it can give the other models names that differ.
+    """
     has_models = settings.get("no_prediction") or lib.fovea_request_model(request, 0)
     given = settings.get("models", () if has_models else "vmaf_v0.6.1")
     objects = {}
@@ -177,7 +181,7 @@ def _add_models(request: object, settings: Settings) -> dict[int, Model]:
 
 
 def _add_features(request: object, settings: Settings) -> dict[int, Feature]:
-    """The same for each Feature."""
+    """Adds the features, and returns those that are `Feature` objects, as `_add_models` does."""
     given = settings.get("features", ())
     objects = {}
     for feature in [given] if isinstance(given, str | Feature) else given:
@@ -188,7 +192,7 @@ def _add_features(request: object, settings: Settings) -> dict[int, Feature]:
 
 
 def measures_of(settings: Settings, criteria: NativeCriteria | None = None) -> Measures:
-    """`criteria` add the metrics that they name."""
+    """Has the library spell out the settings, and add any metric that only `criteria` name."""
     with _native_request() as request:
         for family in PRESETS:
             if version := settings.get(family):
@@ -263,16 +267,22 @@ class Request:
             cpu_mask=self.cpu_mask,
         )
 
-    def reach(self, frame_rate: tuple[int, int]) -> tuple[int, int]:
-        """How many frames before a frame, and how many after it, its scores depend on."""
+    @contextmanager
+    def open_context(self) -> Iterator[ctypes.c_void_p]:
+        """A FoveaContext that has these settings, models and metrics."""
         context = ctypes.c_void_p()
         call(lib.fovea_open, context, self.params)
         try:
             self.add_to(context)
-            reach = lib.fovea_reach(context, _abi.Ratio(*frame_rate))
-            return reach.before, reach.after
+            yield context
         finally:
             lib.fovea_close(context)
+
+    def reach(self, frame_rate: tuple[int, int]) -> tuple[int, int]:
+        """How many frames before a frame, and how many after it, its scores depend on."""
+        with self.open_context() as context:
+            reach = lib.fovea_reach(context, _abi.Ratio(*frame_rate))
+        return reach.before, reach.after
 
     def add_to(self, context: object) -> None:
         if _logger.isEnabledFor(logging.DEBUG):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import itertools
-import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,9 +17,20 @@ from numpy.typing import NDArray
 from . import _abi
 from ._coverage import Coverage, coverage_to_c
 from ._criteria import Criteria, NativeCriteria, Verdict
-from ._info import ColumnInfo, Format, InputInfo, Notice, Placement, format_to_c, input_to_c
-from ._library import FoveaError, StrPath, call, from_c, lib, to_c
+from ._info import (
+    ColumnInfo,
+    Format,
+    InputInfo,
+    Notice,
+    Placement,
+    format_to_c,
+    input_to_c,
+    notices_from_c,
+    notices_to_c,
+)
+from ._library import FoveaError, StrPath, call, each, from_c, lib, pointers, to_c
 from ._request import LoadedModel, Request
+from ._table import make_table, pool_column, read_column_info, read_table, summarise
 
 if TYPE_CHECKING:
     import pandas
@@ -56,7 +66,9 @@ class Result:
     _column_infos: tuple[tuple[str, ColumnInfo], ...] = ()
     ladder: str | None = None
     criteria: Criteria = field(default_factory=lambda: Criteria())
-    _logged: tuple[Logs, int] | None = None  # a log may state more than its rounded frames give
+    # For a result from `load`: its logs, and its index among their encodes. Reports are made from
+    # those, since a log's pooled scores may be more exact than its rounded frames.
+    _logged: tuple[Logs, int] | None = None
     _metric_options: tuple[tuple[str, str, str], ...] = ()  # each metric, its suffix, its options
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
@@ -107,15 +119,8 @@ class Result:
     @cached_property
     def pooled(self) -> dict[str, dict[str, float]]:
         """For each score: min, max, mean, harmonic_mean, p1, p5, median, stddev, p95 and p99."""
-        pooled: dict[str, dict[str, float]] = {name: {} for name in self.columns}
-        value = ctypes.c_double()
         with self._table() as table:
-            for score, values in pooled.items():
-                column, last = lib.fovea_scores_find(table, to_c(score)), self.frame_count - 1
-                for method, name in enumerate(pooling_names()):
-                    status = _check(lib.fovea_scores_pool(table, column, method, 0, last, value))
-                    values[name] = value.value if status == _abi.OK else math.nan
-        return pooled
+            return {name: pool_column(table, name, self.frame_count) for name in self.columns}
 
     @cached_property
     def main_scores(self) -> tuple[str, ...]:
@@ -128,7 +133,7 @@ class Result:
     def column_info(self) -> dict[str, ColumnInfo]:
         """For each score: its metric and output, and which way is better."""
         with self._table() as table:
-            return {n: _read_info(table, lib.fovea_scores_find(table, to_c(n))) for n in self}
+            return {n: read_column_info(table, lib.fovea_scores_find(table, to_c(n))) for n in self}
 
     def to_pandas(self) -> pandas.DataFrame:
         """A column for each score, indexed by frame number."""
@@ -172,6 +177,7 @@ class Result:
 
     @property
     def _inputs(self) -> list[StrPath]:
+        """The files that a log must not overwrite."""
         files: list[StrPath] = [info.path for info in (self.reference, self.distorted) if info]
         files += [loaded.model.path for loaded in self._models if loaded.model.path]
         return files + (self._logged[0].paths if self._logged else [])
@@ -184,6 +190,7 @@ class Result:
 
     @contextmanager
     def _run(self) -> Iterator[_abi.Run]:
+        """This result as a FoveaRun, from which the library judges and reports."""
         run = self._logged_run() or self._own_run()
         run.ladder = to_c(self.ladder) if self.ladder else None
         run.bitrate = self.bitrate
@@ -208,15 +215,13 @@ class Result:
             distorted=self.distorted and ctypes.pointer(input_to_c(self.distorted)),
             models=(ctypes.c_void_p * len(self._models))(*(m.handle for m in self._models)),
             model_count=len(self._models),
-            warnings=_notices_to_c(self.warnings),
+            warnings=notices_to_c(self.warnings),
             warning_count=len(self.warnings),
-            notes=_notices_to_c(self.notes),
+            notes=notices_to_c(self.notes),
             note_count=len(self.notes),
             coverage=self.coverage and ctypes.pointer(coverage_to_c(self.coverage)),
             format=ctypes.pointer(format_to_c(self.format)),
-            placements=(ctypes.POINTER(_abi.Placement) * len(placements))(
-                *map(ctypes.pointer, placements)
-            ),
+            placements=pointers(_abi.Placement, placements),
             placement_count=len(placements),
             pairs=(_abi.Pair * len(pairs)).from_buffer_copy(packed.tobytes()),
             pair_count=len(pairs),
@@ -229,51 +234,12 @@ class Result:
         if logged := self._logged_run():
             yield ctypes.c_void_p(logged.scores)
             return
-        table = ctypes.c_void_p(lib.fovea_scores_create(self.subsample))
-        if not table:
-            raise MemoryError
-        try:
-            infos = dict(self._column_infos)
-            for name, values in self.columns.items():
-                if len(values) != len(self.frames):
-                    raise ValueError(f"{name} does not have one value for each frame")
-                _write_column(table, name, values, infos.get(name))
-            for name, value in self.aggregates.items():
-                _check(lib.fovea_scores_set_aggregate(table, to_c(name), value))
+        for name, values in self.columns.items():
+            if len(values) != len(self.frames):
+                raise ValueError(f"{name} does not have one value for each frame")
+        infos = dict(self._column_infos)
+        with make_table(self.subsample, self.columns, infos, self.aggregates) as table:
             yield table
-        finally:
-            lib.fovea_scores_destroy(table)
-
-
-def pooling_names() -> list[str]:
-    names = map(lib.fovea_pooling_name, itertools.count())
-    return list(map(from_c, itertools.takewhile(bool, names)))
-
-
-def _check(status: int) -> int:
-    if status < 0:
-        raise FoveaError("the scores do not fit in a table", status)
-    return status
-
-
-def _notices_to_c(notices: tuple[Notice, ...]) -> ctypes.Array[_abi.Warning]:
-    return (_abi.Warning * len(notices))(*(_abi.Warning(*map(to_c, item)) for item in notices))
-
-
-def _doubles(values: NDArray[np.float64]) -> object:
-    return values.ctypes.data_as(ctypes.POINTER(ctypes.c_double))
-
-
-def _write_column(
-    table: object, name: str, values: NDArray[np.float64], info: ColumnInfo | None
-) -> None:
-    column = _check(lib.fovea_scores_add_column(table, to_c(name), None))
-    values = np.ascontiguousarray(values, np.float64)
-    _check(lib.fovea_scores_write(table, column, _doubles(values), len(values)))
-    if info:
-        names = {"metric": to_c(info.metric) or None, "output": to_c(info.output) or None}
-        # If this build lacks the metric, the column stays what its name says.
-        lib.fovea_scores_describe(table, column, _abi.ColumnInfo(**info._asdict() | names))
 
 
 def check_output(path: StrPath, inputs: list[StrPath]) -> None:
@@ -284,35 +250,10 @@ def check_output(path: StrPath, inputs: list[StrPath]) -> None:
     call(lib.fovea_report_check, to_c(path))
 
 
-def _read_info(table: object, column: int) -> ColumnInfo:
-    info = _abi.ColumnInfo()
-    lib.fovea_scores_column_info(table, column, info)
-    return ColumnInfo(
-        from_c(info.metric), from_c(info.output), info.direction, info.main_place, info.requested
-    )
-
-
-def _read_aggregates(table: object) -> dict[str, float]:
-    aggregates: dict[str, float] = {}
-    value = ctypes.c_double()
-    while name := lib.fovea_scores_aggregate(table, len(aggregates), value):
-        aggregates[from_c(name)] = value.value
-    return aggregates
-
-
 def aggregates_of_frames(result: Result) -> dict[str, float]:
     """The aggregates that the library can work out from the per-frame scores alone."""
     with replace(result, aggregates={})._table() as table:
-        _check(lib.fovea_scores_summarise(table, format_to_c(result.format), result.frame_count))
-        return _read_aggregates(table)
-
-
-def _read_notices(get: Any, context: object) -> tuple[Notice, ...]:
-    notices: list[Notice] = []
-    notice = _abi.Warning()
-    while get(context, len(notices), notice) == _abi.OK:
-        notices.append(Notice(from_c(notice.code), from_c(notice.message)))
-    return tuple(notices)
+        return summarise(table, result.format, result.frame_count)
 
 
 def read_placements(places: Iterable[_abi.Placement]) -> dict[str, Any]:
@@ -330,34 +271,12 @@ def read_placements(places: Iterable[_abi.Placement]) -> dict[str, Any]:
     }
 
 
-def read_table(table: object, frame_count: int) -> dict[str, Any]:
-    """The members of a Result that come from a table of scores."""
-    subsample = lib.fovea_scores_subsample(table)
-    columns, infos = {}, {}
-    for column in range(lib.fovea_scores_columns(table)):
-        # An empty column is left out, and a cell that a failure left empty is NaN.
-        values = np.empty(len(range(0, frame_count, subsample)), np.float64)
-        if _check(lib.fovea_scores_read(table, column, _doubles(values), len(values))):
-            name = from_c(lib.fovea_scores_name(table, column))
-            columns[name], infos[name] = values, _read_info(table, column)
-    return {
-        "columns": columns,
-        "aggregates": _read_aggregates(table),
-        "frame_count": frame_count,
-        "subsample": subsample,
-        "_column_infos": tuple(infos.items()),
-    }
-
-
 def read_result(context: object, frame_count: int, **rest: Any) -> Result:
     """Copies everything out of a context that has ended."""
-    places: list[_abi.Placement] = []
-    while lib.fovea_placement(context, len(places), place := _abi.Placement()) == _abi.OK:
-        places.append(place)
     return Result(
         **read_table(lib.fovea_scores(context), frame_count),
-        warnings=_read_notices(lib.fovea_warning, context),
-        notes=_read_notices(lib.fovea_get_note, context),
-        **read_placements(places),
+        warnings=notices_from_c(each(lib.fovea_warning, _abi.Warning(), context)),
+        notes=notices_from_c(each(lib.fovea_get_note, _abi.Warning(), context)),
+        **read_placements(each(lib.fovea_placement, _abi.Placement(), context)),
         **rest,
     )

@@ -7,79 +7,14 @@ import itertools
 import threading
 import time
 import weakref
-from collections.abc import Sequence
-from typing import Any, Self, TypeGuard, Unpack
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Self, Unpack
 
 from . import _abi
-from ._info import Format, format_to_c
+from ._info import Format
 from ._library import FoveaError, call, check_context, lib
+from ._picture import Picture, Plane, format_of, is_rgb, picture_to_c, planes_of
 from ._request import Request, Settings, refuse_unknown
 from ._result import Result, read_result
-
-Plane = NDArray[Any]
-Picture = Plane | Sequence[Plane]
-
-
-def _is_rgb(picture: Picture) -> TypeGuard[Plane]:
-    return isinstance(picture, np.ndarray) and picture.ndim == 3 and 3 in picture.shape[::2]
-
-
-def _planes(picture: Picture, role: str) -> list[Plane]:
-    if _is_rgb(picture):
-        channels = 2 if picture.shape[2] == 3 else 0
-        picture = list(np.ascontiguousarray(np.moveaxis(picture, channels, 0)))
-    planes = list(picture) if isinstance(picture, tuple | list) else [picture]
-    checked = []
-    for plane in planes:
-        if not isinstance(plane, np.ndarray):
-            raise TypeError(f"the {role} picture needs NumPy arrays, not {type(plane).__name__}")
-        if plane.ndim != 2 or not plane.size or len(planes) not in (1, 3):
-            raise ValueError(
-                f"the {role} picture must be a 2-D array of luma, a tuple of Y, Cb and Cr "
-                "arrays, or an RGB array of shape (height, width, 3) or (3, height, width); "
-                f"it has {len(planes)} of shape {plane.shape}"
-            )
-        checked.append(plane)
-    if not checked:
-        raise ValueError(f"the {role} picture has no planes")
-    return checked
-
-
-def _format(planes: list[Plane], depth: int, role: str) -> Format:
-    dtype = np.dtype(np.uint8 if depth == 8 else np.uint16)
-    for plane in planes:
-        if plane.dtype != dtype:
-            raise TypeError(
-                f"the {role} picture is {plane.dtype}, but depth={depth} needs {dtype}; "
-                "Scorer(depth=...) takes 8 for uint8, and 9 to 16 for uint16"
-            )
-    height, width = planes[0].shape
-    if len(planes) == 1:
-        return Format(width, height, depth, "400")
-    for layout in ("420", "422", "444"):
-        format = Format(width, height, depth, layout)
-        native = format_to_c(format)
-        chroma = lib.fovea_plane_height(native, 1), lib.fovea_plane_width(native, 1)
-        if planes[1].shape == planes[2].shape == chroma:
-            return format
-    shapes = ", ".join(str(plane.shape) for plane in planes)
-    raise ValueError(f"the {role} picture's planes, {shapes}, are not 4:2:0, 4:2:2 or 4:4:4")
-
-
-def _row_stride(plane: Plane, role: str) -> int:
-    height, width = plane.shape
-    row = width * plane.itemsize
-    stride = plane.strides[0] if height > 1 else row
-    scattered = width > 1 and plane.strides[1] != plane.itemsize
-    if scattered or abs(stride) < row or not plane.flags.aligned:
-        raise ValueError(
-            f"the {role} picture has strides {plane.strides}, but each row's samples must be "
-            "adjacent and aligned, and rows must not overlap; pass copy=True"
-        )
-    return stride
 
 
 def _close(context: ctypes.c_void_p, _release: object) -> None:
@@ -108,7 +43,8 @@ class Scorer:
         self._started = 0.0
         self._tokens = itertools.count(1)
         self._lent: dict[int, list[Plane]] = {}
-        # A built-in runs no bytecode, in which a KeyboardInterrupt could be raised and lost.
+        # The library calls this with a picture's token once it has read the planes. It is a
+        # built-in method because a Python function could receive Ctrl-C, which ctypes would lose.
         self._release = _abi.Release(self._lent.pop)
         self._context = ctypes.c_void_p()
         call(lib.fovea_open, self._context, self._request.params)
@@ -129,28 +65,24 @@ class Scorer:
         """
         with self._lock:
             self._check_open()
-            sides = {"reference": reference, "distorted": distorted}
             format = self._format
-            rgb = _is_rgb(reference) if format is None else self._rgb
+            rgb = is_rgb(reference) if format is None else self._rgb
             pictures, lent = [], {}
-            for role, picture in sides.items():
-                planes = [plane.copy() if copy else plane for plane in _planes(picture, role)]
-                found = _format(planes, self._depth, role)
-                if found != (format := format or found):
+            for role, picture in ("reference", reference), ("distorted", distorted):
+                planes = planes_of(picture, role)
+                if copy:
+                    planes = [plane.copy() for plane in planes]
+                found = format_of(planes, self._depth, role)
+                format = format or found
+                if found != format:
                     raise ValueError(f"the {role} picture is {found}, not {format}")
-                if _is_rgb(picture) != rgb:
+                if is_rgb(picture) != rgb:
                     raise ValueError("either all pictures must be RGB arrays, or none")
-                lent[token := next(self._tokens)] = planes
-                pictures.append(
-                    _abi.Picture(
-                        format=format_to_c(found),
-                        data=tuple(plane.ctypes.data for plane in planes),
-                        stride=tuple(_row_stride(plane, role) for plane in planes),
-                        release=self._release,
-                        opaque=token,
-                        colour=_abi.Colour(matrix=_abi.MATRIX_RGB if rgb else 0),
-                    )
-                )
+                token = next(self._tokens)
+                native = picture_to_c(planes, format, rgb, role)
+                native.release, native.opaque = self._release, token
+                pictures.append(native)
+                lent[token] = planes
             self._started = self._started or time.monotonic()
             self._lent.update(lent)
             if (status := lib.fovea_send(self._context, *pictures)) < 0:

@@ -122,6 +122,7 @@ def _run_tasks(
 
 
 def _sample_count(samples: int | None) -> int:
+    """In C, 0 lets the library choose, and "none" has a constant of its own."""
     if samples is None:
         return 0
     return natural("samples", samples) or _abi.NO_SAMPLES
