@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,9 +13,10 @@ import time
 import clips
 import dask
 import fovea
+import numpy as np
 import psutil
 import pytest
-from fovea.cluster import Cluster, Title, _plan
+from fovea.cluster import Cluster, Title, _devices, _plan, _raw
 
 TEMPORAL = [
     "motion=motion_five_frame_window=true:motion_moving_average=true",
@@ -271,6 +273,58 @@ def test_the_table_judges_each_title(client, pair, encode, tmp_path):
     assert "psnr_y.p5" in rows[1]["error"]
 
 
+def test_semi_planar_input_by_flag_and_by_row(client, tmp_path):
+    random = np.random.default_rng(1)
+    for name in "ref.yuv", "dis.yuv":
+        (tmp_path / name).write_bytes(random.bytes(64 * 48 * 3))
+    rows = "ref,dis,width,height,pixel_format,bitdepth", ",,,", "64,48,420,8", "64,48,P010,"
+    (tmp_path / "list.csv").write_text("\nref.yuv,dis.yuv,".join(rows))
+    flags = "-w", "64", "-h", "48", "-p", "nv12", "-n", "--feature", "psnr"
+    ended = cluster_command(tmp_path, "list.csv", "--scheduler", client.scheduler.address, *flags)
+    assert ended.returncode == 0, ended.stderr
+
+    def single(depth, semi_planar):
+        raw = {"raw": fovea.Format(64, 48, depth), "raw_semi_planar": semi_planar}
+        files = tmp_path / "ref.yuv", tmp_path / "dis.yuv"
+        return fovea.score(*files, models=[], features="psnr", **raw).pooled["psnr_cb"]["mean"]
+
+    expected = [single(8, True), single(8, False), single(10, True)]
+    assert len(set(expected)) == 3
+    table = csv.DictReader(ended.stdout.splitlines())
+    assert [float(row["psnr_cb_mean"]) for row in table] == expected
+
+
+def test_the_semi_planar_formats_are_the_commands(root):
+    source = "".join(path.read_text() for path in root.glob("cli/*.c"))
+    found = re.findall(r'\{"(\w+)", FOVEA_LAYOUT_(\d+), (\d+)\}', source)
+    assert {name: (layout, int(depth)) for name, layout, depth in found} == _raw.SEMI_PLANAR
+
+
+def test_pieces_are_dealt_to_the_devices(client, pair, tmp_path):
+    """The emulator is device 0 alone, so only a run that reaches the second number fails."""
+    flags = "-r", pair[0], "-d", pair[1], "--scheduler", client.scheduler.address, "-n"
+    flags += "--feature", "psnr", "--backend", "emu", "--piece_frames", "12"
+    ended = cluster_command(tmp_path, *flags, "--device", "0,7", "--state", "first")
+    assert (ended.returncode, len(os.listdir(tmp_path / "first"))) == (2, 1), ended.stderr
+    ended = cluster_command(tmp_path, *flags, "--device", "all")
+    assert ended.returncode == 0, ended.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "dealt"),
+    [
+        ({}, [0, 1, 2, 0]),
+        ({"forbidden_backends": ["cuda"]}, [0, 0, 0, 0]),
+        ({"backend": "sycl"}, [0, 1, 0, 1]),
+    ],
+)
+def test_all_devices_are_those_of_one_back_end(monkeypatch, options, dealt):
+    machine = [("cpu", False), *[("cuda", True)] * 3, ("sycl", True), ("sycl", False)]
+    monkeypatch.setattr(_devices, "_list_devices", lambda: machine)
+    found = [_devices.with_device(options | {"devices": "all"}, turn) for turn in range(4)]
+    assert [piece["devices"] for piece in found] == [[device] for device in dealt]
+
+
 def test_the_callers_environment_is_left_as_it_was(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     before = dict(os.environ)
@@ -296,6 +350,8 @@ def test_one_title_on_a_cluster_of_its_own(command, pair, tmp_path):
     [
         (["-r", "a"], 1, "both -r and -d"),
         (["list.csv", "-w", "64"], 1, "raw input needs"),
+        (["list.csv", "-w", "64", "-h", "48", "-p", "p010", "-b", "8"], 1, "p010 has 10 bits"),
+        (["list.csv", "--device", "0,x"], 1, "--device"),
         (["list.csv", "-o", "list.csv"], 2, "also an input"),
         (["absent.csv"], 2, "absent.csv"),
     ],

@@ -11,16 +11,16 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from .._info import Format
 from .._job import Options
 from .._library import StrPath
 from ._plan import Title
+from ._raw import raw_options
 
 MOST_BYTES = 1 << 28
-MOST_TITLE_LINES = 100
-END = "\x1a"  # as a last row, it is lost only if a quotation swallows it
+MOST_LINES_ABOVE_HEADER = 100
+# Added as a last row. If the reader never gives that row, a quotation mark was left open.
+END = "\x1a"
 ALIASES = {"ref": "reference", "dis": "distorted", "dist": "distorted", "encode": "distorted"}
-RAW_COLUMNS = ("width", "height", "pixel_format", "bitdepth")
 COLUMNS = {
     "reference",
     "distorted",
@@ -28,7 +28,11 @@ COLUMNS = {
     "frame_skip_ref",
     "frame_skip_dist",
     "frame_cnt",
-}.union(RAW_COLUMNS)
+    "width",
+    "height",
+    "pixel_format",
+    "bitdepth",
+}
 
 
 def _decode(data: bytes) -> str:
@@ -77,11 +81,11 @@ def _options(cells: dict[str, str]) -> Options:
         options["skip_distorted"] = _number(cells, "frame_skip_dist")
     if cells.get("frame_cnt"):
         options["frame_limit"] = _number(cells, "frame_cnt")
-    if cells.get("pixel_format"):
-        if not all(map(cells.get, RAW_COLUMNS)):
-            raise ValueError(f"raw input needs all of {', '.join(RAW_COLUMNS)}")
-        width, height, layout, depth = (_number(cells, column) for column in RAW_COLUMNS)
-        options["raw"] = Format(width, height, depth, str(layout))
+    if pixel_format := cells.get("pixel_format", "").lower():
+        if pixel_format[0].isdigit():
+            pixel_format = str(_number(cells, "pixel_format"))
+        width, height, depth = (_number(cells, name) for name in ("width", "height", "bitdepth"))
+        options |= raw_options(width, height, pixel_format, depth)
     return options
 
 
@@ -109,7 +113,7 @@ def _title(path: Path, line: int, header: list[str], row: list[str]) -> Title:
 
 
 def _find_delimiter(text: str) -> str:
-    for line in text.splitlines()[:MOST_TITLE_LINES]:
+    for line in text.splitlines()[:MOST_LINES_ABOVE_HEADER]:
         for delimiter in ",;\t|":
             if _is_header([cell.strip(' "') for cell in line.split(delimiter)]):
                 return delimiter

@@ -47,11 +47,11 @@ class Title:
 
 
 class Span(NamedTuple):
-    """A piece scores `length` pairs (0: all the rest) from `first`, and counts from `start`."""
+    """The pairs of frames of one piece. Those from `first` up to `start` are only overlap."""
 
-    start: int
-    first: int
-    length: int
+    start: int  # the first pair whose scores are kept
+    first: int  # the first pair that is scored
+    length: int  # how many are scored; 0 for all the rest
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Task:
     reference: str
     distorted: str
     options: Options
-    models: tuple[str, ...]
+    models: tuple[str, ...]  # the SHA-256 of each
     version: str = __version__
 
 
@@ -97,12 +97,12 @@ def make_task(title: Title, common: Options) -> Task:
 
 
 def _absolute(path: StrPath) -> str:
-    return os.path.join(
-        os.getcwd(), path
-    )  # abspath() would fold "link/..", which may lie elsewhere
+    """Unlike abspath(), it keeps "link/..", which need not be the folder that holds the link."""
+    return os.path.join(os.getcwd(), path)
 
 
 def whole(task: Task) -> Span:
+    """The title as a single piece."""
     return Span(0, 0, task.options.get("frame_limit", 0))
 
 
@@ -116,8 +116,11 @@ def _names_other_files(path: str) -> bool:
 
 
 def _key(task: Task) -> str | None:
-    """None where the inputs' paths do not tell what is scored, as with pipes and playlists, and
-    for a job that writes files of its own, such as heat maps."""
+    """A checksum of all that decides the scores, under which the pieces are saved.
+
+    It is None where the inputs' paths do not tell what is scored, as with pipes and playlists, and
+    for a job that writes files of its own, such as heat maps.
+    """
     models, features, _ = measures_of(task.options)
     named = [key for f in features for key in f.options] + [k for m in models for k in m.overloads]
     files = []
@@ -171,13 +174,19 @@ def cut(frames: int, length: int, subsample: int, limit: int, reach: tuple[int, 
     spans = []
     for start in starts:
         first = max(start - lead, 0) // subsample * subsample
-        stop = limit if start == starts[-1] else min(start + length + tail, limit or 1 << 62)
-        spans.append(Span(start, first, stop and stop - first))
+        stop = start + length + tail
+        if start == starts[-1] or 0 < limit < stop:
+            stop = limit
+        spans.append(Span(start, first, stop - first if stop else 0))
     return spans
 
 
 def _aggregates_can_be_merged(trial: Result) -> bool:
-    """Not if their sums are not in the scores, or take in the frames between two scored ones."""
+    """Whether the library can work out all the aggregates from the joined per-frame scores.
+
+    It cannot for APSNR, whose sums are in no column, nor for XPSNR under subsampling, whose
+    averages take in the unscored frames. The second case shows only with two rows.
+    """
     columns = {name: np.tile(values, 2) for name, values in trial.columns.items()}
     two_rows = dataclasses.replace(trial, columns=columns, frame_count=trial.subsample + 1)
     return aggregates_of_frames(two_rows).keys() == trial.aggregates.keys()
@@ -227,7 +236,10 @@ def _frame_numbers(piece: Result, first_row: int, rows: int) -> list[tuple[int, 
 
 
 def merge(spans: Sequence[Span], pieces: Sequence[Result]) -> Result | None:
-    """None unless neighbours have the same columns, and the same frames where they overlap."""
+    """Joins the pieces' rows, without their overlap.
+
+    It gives None unless neighbours have the same columns, and the same frames where they overlap.
+    """
     last, step = pieces[-1], pieces[-1].subsample
     rows = []
     for i, (span, piece) in enumerate(zip(spans, pieces, strict=True)):

@@ -46,7 +46,8 @@ class _Header:
     _metric_options: tuple[tuple[str, str, str], ...] = ()
 
 
-_SHARED = [field.name for field in dataclasses.fields(_Header)][5:]  # as they are in a Result
+# The members after `aggregates` are a Result's, under the same names.
+_SHARED = [field.name for field in dataclasses.fields(_Header)][5:]
 
 
 def _typed(kind: Any, value: Any) -> Any:
@@ -70,7 +71,7 @@ def _typed(kind: Any, value: Any) -> Any:
     if type(value) is not kind:
         raise ValueError(f"the header has {type(value).__name__} in place of {kind}")
     if kind is str:
-        to_c(value)
+        to_c(value)  # refuses a null character
     return natural("a count", value, 63) if kind is int else value
 
 
@@ -93,6 +94,7 @@ def encode(key: str, span: Span, piece: Result) -> bytes:
 
 
 def seal(body: bytes, version: int = VERSIONS[-1]) -> bytes:
+    """Adds the first line, which has the version and the body's checksum."""
     return f"fovea-piece {version} {hashlib.sha256(body).hexdigest()}\n".encode() + body
 
 
@@ -108,13 +110,13 @@ def decode(key: str, span: Span, data: bytes) -> Result:
         raise ValueError("the header is nested too deeply") from None
     if (header.key, header.first, header.length) != (key, span.first, span.length):
         raise ValueError("it belongs to another job")
-    for info in header.reference, header.distorted:
+    for info in header.reference, header.distorted:  # converting them checks their numbers
         input_to_c(info)
     format_to_c(header.format)
     names = header.columns + header.aggregates
     if not natural("subsample", header.subsample) or not all(names) or len(set(names)) < len(names):
         raise ValueError("its subsampling or its names are impossible")
-    rows = -(-header.frame_count // header.subsample)
+    rows = (header.frame_count + header.subsample - 1) // header.subsample
     cells = rows * len(header.columns)
     if not rows or len(arrays) != rows * PAIR.itemsize + 8 * (cells + len(header.aggregates)):
         raise ValueError("its length is wrong")
@@ -143,6 +145,8 @@ def replace_file(path: Path, data: bytes) -> None:
 
 
 class Store:
+    """A folder of pieces."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder.absolute()
         folder.mkdir(parents=True, exist_ok=True)
