@@ -60,7 +60,7 @@ clean:
 
 # Checking
 
-.PHONY: check test test-full test-builds test-tsan test-ffmpeg arm fuzz soak coverage lint audit
+.PHONY: check test test-full test-builds test-tsan test-ffmpeg arm windows fuzz soak coverage lint audit
 # The quick loop: one optimised build with asserts, and no browser, Dask or GPU compiler.
 CORE_TESTS = $(addprefix tests/,metrics engine model recorded report cli python/test_abi.py \
     test_layers.py test_docs.py)
@@ -111,6 +111,17 @@ arm:
 	    --cross-file "$$(tools/toolchain --path arm)/libraries.ini" -Dwerror=$(WERROR) \
 	    $(MODELS_FLAG) -Dtests=true
 	@ninja -C build-arm $(ARM_TARGETS)
+
+# WINDOWS_FFMPEG names the folder in which an FFmpeg for Windows is installed.
+WINDOWS_FFMPEG ?= $(shell tools/toolchain --path windows_libraries)
+windows:
+	@tools/setup build windows
+	@tools/toolchain windows
+	@tools/configure build-windows --cross-file tools/windows.ini \
+	    --cross-file "$$(tools/toolchain --path windows)/libraries.ini" -Dwerror=$(WERROR) \
+	    -Dpkg_config_path='$(WINDOWS_FFMPEG:%=%/lib/pkgconfig)' $(MODELS_FLAG) $(MESON_FLAGS)
+	@ninja -C build-windows $(WINDOWS_TARGETS)
+	@$(if $(WINDOWS_FFMPEG),ln -sf '$(abspath $(WINDOWS_FFMPEG))'/bin/*.dll build-windows)
 
 fuzz: all
 	@tools/setup test

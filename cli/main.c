@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "command.h"
+#include "os/command.h"
 #include "os/signals.h"
+#include "os/terminal.h"
 
 static const struct {
     const char *name;
@@ -40,8 +42,8 @@ static Exit dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    fv_ignore_write_signals();
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    fv_start_command(&argc, &argv);
+    fv_buffer_lines(stderr);
 
     Exit status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {

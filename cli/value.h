@@ -5,10 +5,12 @@
 
 #include <fovea/media.h>
 
+#include "os/format.h"
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 /* Sets the message and returns false, which is how the command's functions fail. */
-bool fail(FoveaError *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool fail(FoveaError *error, const char *format, ...) PRINTF(2, 3);
 
 typedef struct Value {
     const char *flag; /* its long name */

@@ -11,6 +11,8 @@
 #include <libvmaf/libvmaf_cuda.h>
 #pragma GCC visibility pop
 
+#include "os/format.h"
+
 typedef struct BlockPool BlockPool;
 typedef struct Gpu Gpu;
 
@@ -67,8 +69,7 @@ static inline int error_code(FoveaStatus status)
 void fv_vmaf_set_log_level(enum VmafLogLevel level);
 void fv_vmaf_log_warning(void *vmaf, const FoveaWarning *warning);
 /* Logs an error, and returns the code for `status`. `vmaf` may be NULL. */
-int fv_vmaf_fail(const VmafContext *vmaf, FoveaStatus status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+int fv_vmaf_fail(const VmafContext *vmaf, FoveaStatus status, const char *format, ...) PRINTF(3, 4);
 /* The same for the result of a call to the engine, which may be a success. */
 int fv_vmaf_check(const VmafContext *vmaf, FoveaStatus status);
 

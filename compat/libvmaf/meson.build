@@ -24,8 +24,7 @@ libvmaf_shared = shared_library(
   link_args: host_machine.system() == 'darwin' ? '-Wl,-exported_symbol,_vmaf_*' : '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
   dependencies: dependencies,
-  version: libvmaf_version,
-  kwargs: installed,
+  kwargs: installed + (is_windows ? {} : {'version': libvmaf_version}), # libvmaf.dll, as libvmaf's own
 )
 executable(
   'vmaf',

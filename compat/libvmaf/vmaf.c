@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/setup.h"
-#include "os/signals.h"
+#include "os/command.h"
 #include "os/terminal.h"
 
 /* libvmaf's: the last two are -EINVAL and -1. */
@@ -153,8 +153,7 @@ static Exit act(Flags *flags, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    /* A closed pipe and a file-size limit become write errors, which get a message. */
-    fv_ignore_write_signals();
+    fv_start_command(&argc, &argv);
 
     static Flags flags;
     const Exit status = act(&flags, argc, argv);

@@ -7,8 +7,8 @@
 FoveaStatus fv_plugin_load(const Plugin **plugin, FoveaError *error)
 {
     FoveaError reason;
-    const Plugin *found =
-        fv_plugin_symbol("fovea-ffmpeg.so", "FOVEA_FFMPEG_PLUGIN", "fovea_ffmpeg_plugin", &reason);
+    const Plugin *found = fv_plugin_symbol("fovea-ffmpeg" PLUGIN_SUFFIX, "FOVEA_FFMPEG_PLUGIN",
+                                           "fovea_ffmpeg_plugin", &reason);
     if (!found)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
                        "the FFmpeg plug-in is not available (" ADVICE_ON_FFMPEG "): %s",

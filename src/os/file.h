@@ -10,7 +10,11 @@
 enum { PATH_SIZE = 4096, MAX_WAITING_FILES = 512 };
 
 /* What separates the folders of a search path. */
+#ifdef _WIN32
+#define PATH_LIST_SEPARATOR ";"
+#else
 #define PATH_LIST_SEPARATOR ":"
+#endif
 
 typedef enum FileKind { FILE_REGULAR, FILE_PIPE, FILE_FOLDER, FILE_OTHER } FileKind;
 
@@ -40,10 +44,14 @@ int fv_make_folders(const char *path);
 FILE *fv_fopen(const char *path, const char *mode);
 bool fv_fseek(FILE *file, int64_t offset);
 
+typedef struct PipeReader PipeReader;
+
 /* An unbuffered file or pipe that is open for reading. A zeroed one is closed. */
 typedef struct File {
     bool is_open;
-    int descriptor;
+    int descriptor;     /* POSIX */
+    void *handle;       /* Windows */
+    PipeReader *reader; /* Windows, unless the file is regular */
 } File;
 
 /* "-" is standard input. A named pipe opens at once, without waiting for its writer. */

@@ -4,6 +4,8 @@
 
 #include "os/file.h"
 
+/* Whether it starts at a root or a drive, so that it cannot be joined to a folder. */
+bool fv_path_is_absolute(const char *path);
 /* What follows the path's last separator. */
 const char *fv_path_name(const char *path);
 /* What precedes it, with the separator; "./" if there is none. */

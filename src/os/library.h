@@ -6,6 +6,12 @@
 
 #include "os/file.h"
 
+#ifdef _WIN32
+#define PLUGIN_SUFFIX ".dll"
+#else
+#define PLUGIN_SUFFIX ".so"
+#endif
+
 /* NULL if it cannot be loaded. Its code stays mapped after fv_library_close(), because drivers and
  * decoders start threads of their own. */
 void *fv_library_open(const char *name);

@@ -3,5 +3,5 @@
 #   os_sources          for the library
 #   os_plugin_sources   the few of those that the FFmpeg plug-in needs too
 #   os_command_sources  for the commands alone
-subdir('posix')
-sources += files('cpu.c') + os_sources
+subdir(is_windows ? 'windows' : 'posix')
+sources += files('cpu.c', 'folder.c') + os_sources

@@ -6,7 +6,8 @@
 #include "os/file.h"
 
 typedef struct OutputFile {
-    int fd;
+    int fd;                    /* POSIX */
+    void *handle;              /* Windows */
     char target[PATH_SIZE];    /* the path, with links followed */
     char temporary[PATH_SIZE]; /* beside the target; "" when writing in place */
 } OutputFile;

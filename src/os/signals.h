@@ -2,12 +2,10 @@
 #ifndef FV_OS_SIGNALS_H
 #define FV_OS_SIGNALS_H
 
-/* Turns a closed pipe and a file-size limit into write errors, which can get a message. */
-void fv_ignore_write_signals(void);
-
 /* Calls `handler` when the process is asked to end: by Ctrl-C, by kill, or because its terminal
  * closed. A request that the parent chose to ignore, as nohup does, stays ignored. The handler may
- * interrupt any code, so it can do little more than set flags. */
+ * interrupt any code, or run beside it on another thread, so it can do little more than set flags.
+ */
 void fv_catch_stop_signals(void (*handler)(int number));
 /* Ends the process as the signal would have, had it not been caught. */
 void fv_die_by_signal(int number);

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 #include "fovea/common.h"
+#include "os/format.h"
 #include "os/memory.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
-#define PRINTF(format_arg, first_arg) __attribute__((format(printf, format_arg, first_arg)))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE static __attribute__((noinline))
 #define LIKELY(x) __builtin_expect(!!(x), 1)

@@ -40,13 +40,20 @@ struct Fiber {
     void *fake_stack, *thread_state;
 };
 
-static void start(Fiber *fiber);
+/* The switch below follows System V's calling convention, also on Windows. */
+#ifdef __x86_64__
+#define SYSTEM_V __attribute__((sysv_abi))
+#else
+#define SYSTEM_V
+#endif
+
+SYSTEM_V static void start(Fiber *fiber);
 
 #ifdef OWN_SWITCH
 
 /* Pushes the callee-saved registers, exchanges stacks and pops them. `fiber` stays in the first
  * argument register, where start() finds it. */
-void fv_swap_stacks(Fiber *fiber, void **save, void *load) __asm__("fv_swap_stacks");
+SYSTEM_V void fv_swap_stacks(Fiber *fiber, void **save, void *load) __asm__("fv_swap_stacks");
 
 #ifdef __x86_64__
 enum { FRAME_WORDS = 8, RETURN_WORD = 6 };
@@ -127,7 +134,7 @@ ALWAYS_INLINE void arrive(Fiber *fiber)
 #endif
 }
 
-static void start(Fiber *fiber)
+SYSTEM_V static void start(Fiber *fiber)
 {
     arrive(fiber);
     leave(fiber, fiber->run(fiber->opaque), true);

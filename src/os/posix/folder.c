@@ -14,10 +14,9 @@ const char *fv_path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-void fv_path_folder(const char *path, char folder[PATH_SIZE])
+bool fv_path_is_absolute(const char *path)
 {
-    const int length = (int)(fv_path_name(path) - path);
-    snprintf(folder, PATH_SIZE, "%.*s%s", length, path, length ? "" : "./");
+    return *path == '/';
 }
 
 int fv_list_folder(const char *path, void (*visit)(void *opaque, const char *name), void *opaque)

@@ -1,13 +1,13 @@
 os_plugin_sources = files('c_locale.c', 'library.c', 'memory.c')
 os_sources = os_plugin_sources + files(
   'clock.c',
+  'environment.c',
   'file.c',
   'folder.c',
   'output.c',
   'resources.c',
-  'signals.c',
   'temporary.c',
   'terminal.c',
   'thread.c',
 )
-os_command_sources = files('process.c')
+os_command_sources = files('command.c', 'process.c', 'signals.c')

@@ -3,12 +3,6 @@
 #include <signal.h>
 #include <stddef.h>
 
-void fv_ignore_write_signals(void)
-{
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-}
-
 static void catch_signal(int number, void (*handler)(int number))
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART}, old;

@@ -26,6 +26,11 @@ int fv_make_temporary_folder(const char *parent, char path[PATH_SIZE])
     return failure;
 }
 
+void fv_remove_file(const char *path)
+{
+    unlink(path);
+}
+
 static void remove_entry(void *folder, const char *name)
 {
     char path[PATH_SIZE];

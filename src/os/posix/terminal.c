@@ -14,6 +14,11 @@ int fv_terminal_width(FILE *stream)
     return ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
 }
 
+void fv_buffer_lines(FILE *stream)
+{
+    setvbuf(stream, NULL, _IOLBF, BUFSIZ);
+}
+
 void fv_terminal_lock(FILE *stream)
 {
     flockfile(stream);

@@ -1,0 +1,12 @@
+/* The clock of Windows for measuring intervals. */
+#include "os/clock.h"
+
+#include "os/windows/win32.h"
+
+double fv_clock_seconds(void)
+{
+    LARGE_INTEGER ticks, frequency;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&frequency);
+    return (double)ticks.QuadPart / (double)frequency.QuadPart;
+}
