@@ -119,7 +119,8 @@ windows:
 	@tools/toolchain windows
 	@tools/configure build-windows --cross-file tools/windows.ini \
 	    --cross-file "$$(tools/toolchain --path windows)/libraries.ini" -Dwerror=$(WERROR) \
-	    -Dpkg_config_path='$(WINDOWS_FFMPEG:%=%/lib/pkgconfig)' $(MODELS_FLAG) $(MESON_FLAGS)
+	    -Dpkg_config_path='$(WINDOWS_FFMPEG:%=%/lib/pkgconfig)' $(MODELS_FLAG) -Dtests=true \
+	    $(MESON_FLAGS)
 	@ninja -C build-windows $(WINDOWS_TARGETS)
 	@$(if $(WINDOWS_FFMPEG),ln -sf '$(abspath $(WINDOWS_FFMPEG))'/bin/*.dll build-windows)
 

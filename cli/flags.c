@@ -67,7 +67,8 @@ static bool refuse(const Syntax *syntax, int id, const char *word, FoveaError *e
 {
     const FlagGroup *group;
     const Flag *flag = find_flag(syntax, optopt, &group);
-    if (id == ':')
+    /* BSD's getopt_long(), and so MinGW's, also gives a colon for a value that is not wanted. */
+    if (id == ':' && !strchr(word, '='))
         return fail(error, "%s needs a value", word);
     char hint[96] = "";
     const char *meant = nearest_flag(syntax, word);

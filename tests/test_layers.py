@@ -73,7 +73,7 @@ def test_the_engine_and_the_metrics_use_only_the_general_headers():
 
 def test_only_the_os_layer_includes_platform_headers():
     """A header in angle brackets is the platform's, unless it is known to be everywhere."""
-    iso_c = "assert ctype errno float inttypes limits math string std[a-z]+"
+    iso_c = "assert ctype errno fenv float inttypes limits math string std[a-z]+"
     compilers = r"\w+intrin arm_neon getopt sanitizer/\w+"  # MinGW has getopt.h too
     libraries = r"(fovea|libvmaf|libav\w+|libsw\w+|stb|sycl|simde|CL|ffnvcodec)/.* jansson cuda"
     known = "|".join(f"{iso_c} {compilers} {libraries}".split())

@@ -47,7 +47,7 @@ static bool find(void *library, const char *name, void *function)
 
 static bool load_driver(Driver *driver)
 {
-    void *library = fv_library_open("libcuda.so.1");
+    void *library = fv_library_open(CUDA_DRIVER_LIBRARY);
     if (!library)
         return false;
     const bool found = find(library, "cuInit", &driver->init) &&

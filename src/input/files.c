@@ -81,7 +81,7 @@ static bool open_listed(void *opaque, const char *name, ByteSource *source)
     /* FFmpeg's own muxer writes names as file:NAME if its output was named so. */
     if (strncmp(name, "file:", 5) == 0 && strncmp(name, "file://", 7) != 0)
         name += 5;
-    else if (name[strcspn(name, ":/")] == ':')
+    else if (name[strcspn(name, ":/")] == ':' && !fv_path_is_absolute(name))
         return refuse(files, name, "a playlist may not name a URL; download the stream first");
     char folder[PATH_SIZE], path[PATH_SIZE];
     fv_path_folder(stream->path, folder);

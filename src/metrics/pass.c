@@ -31,9 +31,13 @@ void fv_options_destroy(const Metric *metric, void *options)
 static FoveaStatus parse_pairs(const Metric *metric, const char *pairs, void *options,
                                FoveaError *error)
 {
-    char text[1024], *rest;
+    char text[1024];
     fv_format(text, sizeof(text), "%s", pairs);
-    for (char *key = strtok_r(text, ":", &rest); key; key = strtok_r(NULL, ":", &rest)) {
+    for (char *rest = text; *rest;) {
+        char *key = rest;
+        rest += strcspn(rest, ":");
+        if (*rest)
+            *rest++ = '\0';
         char *value = strchr(key, '=');
         if (value)
             *value++ = '\0';

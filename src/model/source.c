@@ -6,7 +6,8 @@
 #include "fovea/request.h"
 #include "model/builtin.h"
 #include "model/internal.h"
-#include "os/file.h"
+#include "os/environment.h"
+#include "os/folder.h"
 #include "util/advice.h"
 #include "util/text.h"
 
@@ -66,7 +67,7 @@ static FoveaStatus read_file(ModelText *text, FoveaError *error)
 /* Sets the path to NAME + SUFFIX in the first folder of FOVEA_MODEL_PATH that has it, if any. */
 static FoveaStatus search(ModelText *text, const char *name, const char *suffix, FoveaError *error)
 {
-    const char *folders = getenv("FOVEA_MODEL_PATH");
+    const char *folders = fv_getenv("FOVEA_MODEL_PATH");
     while (folders && *folders && !text->path) {
         const size_t length = strcspn(folders, PATH_LIST_SEPARATOR);
         const size_t size = length + strlen(name) + strlen(suffix) + 2;
@@ -102,7 +103,7 @@ static FoveaStatus unknown_version(const char *version, FoveaError *error)
 /* An embedded official model comes first, then a file, and a stand-in last. */
 static FoveaStatus find_version(ModelText *text, const char *version, FoveaError *error)
 {
-    if (strchr(version, '/'))
+    if (fv_path_name(version) != version)
         return fv_fail(error, FOVEA_ERR_NOT_FOUND, "a version has no '/'; give a file as a path");
     const BuiltinModel *builtin = NULL;
     for (int i = 0; i < fv_builtin_model_count; i++) {

@@ -8,8 +8,10 @@
 
 #ifdef _WIN32
 #define PLUGIN_SUFFIX ".dll"
+#define CUDA_DRIVER_LIBRARY "nvcuda.dll"
 #else
 #define PLUGIN_SUFFIX ".so"
+#define CUDA_DRIVER_LIBRARY "libcuda.so.1"
 #endif
 
 /* NULL if it cannot be loaded. Its code stays mapped after fv_library_close(), because drivers and

@@ -1,6 +1,7 @@
 /* Hands out a search's tasks, stage by stage, and takes in their results. */
 #include <string.h>
 
+#include "os/folder.h"
 #include "os/temporary.h"
 #include "scores/run.h"
 #include "search/search.h"
@@ -14,7 +15,7 @@ enum { TAIL_BYTES = 700, TAIL_LINES = 8 };
 static void use_source(FoveaSearch *search)
 {
     const char *path = search->source.path;
-    SET_TEXT(search->input, "%s%s", *path == '/' ? "" : "./", path);
+    SET_TEXT(search->input, "%s%s", fv_path_is_absolute(path) ? "" : "./", path);
 }
 
 static void name_sample(const FoveaSearch *search, char path[FILE_PATH_SIZE])
@@ -76,7 +77,7 @@ static FoveaStatus plan_encode(FoveaSearch *search, FoveaError *error)
             folder = search->keep_folder;
     }
     SET_TEXT(search->output, "%s/trial.%s", folder, search->params.extension);
-    remove(search->output);
+    fv_remove_file(search->output);
     encode.path = search->output;
     set_job(search, reference, encode);
     return fv_make_encode_command(search, error);

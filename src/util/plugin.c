@@ -1,6 +1,7 @@
 #include "util/plugin.h"
 
 #include "config.h"
+#include "os/environment.h"
 #include "os/library.h"
 #include "util/text.h"
 
@@ -25,7 +26,7 @@ void *fv_plugin_symbol(const char *file, const char *variable, const char *symbo
                        FoveaError *error)
 {
     char found[PATH_SIZE];
-    const char *path = getenv(variable);
+    const char *path = fv_getenv(variable);
     if (!path || !*path) {
         if (!is_near(file, found) && !is_in(FV_LIBDIR, file, found)) {
             fv_set_error(error, "%s is neither beside Fovea nor in %s; set %s to its path", file,

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "os/environment.h"
+
 static long *find_setting(EmuSettings *settings, const char *name, size_t length)
 {
     const struct {
@@ -47,7 +49,7 @@ static bool read_setting(EmuSettings *settings, const char *text, size_t length)
 FoveaStatus fv_emu_read_settings(EmuSettings *settings, int device, FoveaError *error)
 {
     *settings = (EmuSettings){.width = 32, .devices = 1};
-    const char *text = getenv("FOVEA_EMU");
+    const char *text = fv_getenv("FOVEA_EMU");
     while (text && *text) {
         const size_t length = strcspn(text, ",");
         if (!read_setting(settings, text, length))

@@ -6,6 +6,7 @@
 
 #include "device/opencl/cache.h"
 #include "device/opencl/opencl.h"
+#include "os/environment.h"
 #include "util/text.h"
 
 #define DECLARE(name) extern const unsigned char fv_opencl_module_##name[];
@@ -54,7 +55,7 @@ FoveaStatus fv_opencl_prepare_compiler(Opencl *cl, FoveaError *error)
     char *driver = fv_opencl_device_text(&cl->api, cl->device.id, OCL_DRIVER_VERSION);
     const bool known = extensions && version && driver;
     if (known) {
-        const char *portable = getenv("FOVEA_OPENCL_PORTABLE");
+        const char *portable = fv_getenv("FOVEA_OPENCL_PORTABLE");
         choose_forms(cl, portable && strcmp(portable, "1") == 0 ? "" : extensions, version);
         /* Some devices round correctly without claiming to, so the probe is the judge. */
         fv_append(cl->options, sizeof(cl->options), " -cl-fp32-correctly-rounded-divide-sqrt -w");
