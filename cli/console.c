@@ -1,3 +1,4 @@
+/* Prints errors, warnings and the progress bar on standard error, from any thread. */
 #include "console.h"
 
 #include "os/terminal.h"
@@ -28,16 +29,17 @@ void console_clear_progress(Console *console)
     fv_terminal_unlock(stderr);
 }
 
+/* Whether a warning has not been shown yet. From now on it counts as shown. */
 static bool is_new(Console *console, const char *message)
 {
     uint64_t hash = 0xCBF29CE484222325; /* FNV-1a */
     for (; *message; message++)
         hash = (hash ^ (unsigned char)*message) * 0x100000001B3;
-    for (int i = 0; i < console->warnings; i++)
+    for (int i = 0; i < console->shown_count; i++)
         if (console->shown[i] == hash)
             return false;
-    if (console->warnings < COUNT(console->shown))
-        console->shown[console->warnings++] = hash;
+    if (console->shown_count < COUNT(console->shown))
+        console->shown[console->shown_count++] = hash;
     return true;
 }
 

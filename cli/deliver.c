@@ -16,8 +16,9 @@ bool logs_to_stdout(const Flags *flags)
     return false;
 }
 
-/* A flag overrides the extension of a single log. Several logs would all come out alike, so there
- * it only stands in for extensions that name no format, or picks among the kinds of XML and CSV. */
+/* A format flag overrides the extension of a single log. With several logs that would make them all
+ * alike, so there it applies only to extensions that name no format. The exceptions are --junit,
+ * which takes the .xml logs, and --encodes-csv, which takes the .csv ones. */
 static FoveaReportFormat log_format(const Flags *flags, const char *path)
 {
     FoveaReportFormat named;
@@ -61,6 +62,13 @@ static bool read_baseline(const Flags *flags, FoveaLogs **baseline, FoveaError *
     return true;
 }
 
+bool has_enough_encodes(const Flags *flags, int encode_count, FoveaError *error)
+{
+    if (flags->ladder_flag && encode_count < 2)
+        return fail(error, "--%s needs several encodes", flags->ladder_flag);
+    return true;
+}
+
 Exit prepare_delivery(const char *command, const Flags *flags, FoveaLogs **baseline)
 {
     FoveaError error;
@@ -74,7 +82,7 @@ Exit prepare_delivery(const char *command, const Flags *flags, FoveaLogs **basel
     return EXIT_FAILED;
 }
 
-/* One log's failure does not cost the others. */
+/* If one log cannot be saved, the others still are. */
 static bool save_logs(const Flags *flags, FoveaReportParams params)
 {
     bool saved = true;
@@ -108,7 +116,7 @@ static void print_failed_checks(const FoveaReportParams *report)
             print_error(verdict.reason);
 }
 
-/* Without a gate on it, a baseline of another kind would otherwise show only in the summary. */
+/* Without this warning, an unlike baseline that no gate uses would show only in the summary. */
 static void warn_of_baselines(const FoveaReportParams *report)
 {
     Console console = {0};

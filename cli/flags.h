@@ -1,5 +1,5 @@
-/* libvmaf's flags and ours. The parser only records what was said: defaults that differ from one
- * command to another, and all printing, are left to the caller. */
+/* The parsed command line of fovea, its subcommands and the vmaf command. The parser prints
+ * nothing, and leaves the defaults that differ from one command to another to the caller. */
 #ifndef CLI_FLAGS_H
 #define CLI_FLAGS_H
 
@@ -26,13 +26,13 @@ typedef struct Encode {
 typedef struct Flags {
     Action action;
     const char *list_topic; /* NULL for all */
-    const char *stray_word; /* the first that belongs to no flag */
+    const char *stray_word; /* the first word that belongs to no flag */
     char **rest;            /* the words after "--", up to a NULL */
-    const char *fovea_flag; /* the last that the vmaf command does not take */
+    const char *fovea_flag; /* the last flag that the vmaf command does not take */
 
     FoveaInput reference, distorted; /* the last of each */
-    Encode encodes[MAX_ENCODES];     /* every -d, or each log of a report; they share the rest of
-                                        `distorted` */
+    /* Each -d, or each log of a report. Apart from their paths, all are read as `distorted` is. */
+    Encode encodes[MAX_ENCODES];
     int encode_count;
 
     FoveaRequest *request;
@@ -47,7 +47,7 @@ typedef struct Flags {
     int baseline_count;
     FoveaCurve curve;
     bool mix;
-    const char *ladder_flag; /* the last that needs several encodes */
+    const char *ladder_flag; /* the last flag that needs several encodes */
 
     const char *outputs[MAX_OUTPUTS];
     int output_count;

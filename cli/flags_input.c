@@ -68,8 +68,9 @@ bool add_encode(Parser *parser, const char *path)
 
 bool end_ladder(const Parser *parser)
 {
-    return !parser->ladder_empty ||
-           fail(parser->error, "--ladder %s needs an encode after it", parser->ladder);
+    if (parser->ladder_empty)
+        return fail(parser->error, "--ladder %s needs an encode after it", parser->ladder);
+    return true;
 }
 
 bool start_ladder(Parser *parser)
@@ -87,6 +88,15 @@ bool set_bitrate(Parser *parser)
     if (!flags->encode_count || parser->ladder_empty)
         return fail(parser->error, "--bitrate belongs after the -d or the log of its encode");
     return get_bitrate(&parser->value, &flags->encodes[flags->encode_count - 1].bitrate);
+}
+
+static bool set_film_grain(Flags *flags, const Value *value)
+{
+    const bool off = strcmp(value->text, "off") == 0;
+    if (!off && strcmp(value->text, "on") != 0)
+        return bad_value(value, "on or off");
+    flags->reference.no_film_grain = flags->distorted.no_film_grain = off;
+    return true;
 }
 
 static bool apply(Parser *parser, int code)
@@ -147,10 +157,7 @@ static bool apply(Parser *parser, int code)
         flags->distorted.filter = value->text;
         return true;
     case FLAG_FILM_GRAIN:
-        flags->reference.no_film_grain = flags->distorted.no_film_grain =
-            strcmp(value->text, "off") == 0;
-        return flags->reference.no_film_grain || strcmp(value->text, "on") == 0 ||
-               bad_value(value, "on or off");
+        return set_film_grain(flags, value);
     case FLAG_CONCEAL:
         flags->reference.conceal = flags->distorted.conceal = true;
         return true;

@@ -37,13 +37,33 @@ static bool get_curve(const Value *value, FoveaCurve *curve)
     return bad_value(value, "pareto or hull");
 }
 
+bool set_min_coverage(Parser *parser)
+{
+    const Value *value = &parser->value;
+    FoveaCriteria *criteria = parser->flags->criteria;
+    double percent;
+    return get_percent(value, &percent) &&
+           accepted(value, fovea_criteria_set_min_coverage(criteria, percent, value->error));
+}
+
+static bool add_gate(Parser *parser, FoveaCheck check)
+{
+    Flags *flags = parser->flags;
+    const Value *value = &parser->value;
+    if (check == FOVEA_CHECK_BD_RATE)
+        flags->ladder_flag = value->flag;
+    if (check == FOVEA_CHECK_DROP)
+        parser->needs_baseline = true;
+    return accepted(value,
+                    fovea_criteria_add_gate(flags->criteria, check, value->text, value->error));
+}
+
 static bool apply(Parser *parser, int code)
 {
     Flags *flags = parser->flags;
     const Value *value = &parser->value;
     FoveaCriteria *criteria = flags->criteria;
     FoveaError *error = parser->error;
-    double percent;
     switch (code) {
     case FLAG_STRICT:
         flags->strict = true;
@@ -52,8 +72,7 @@ static bool apply(Parser *parser, int code)
     case FLAG_ALLOW:
         return accepted(value, fovea_criteria_allow(criteria, value->text, error));
     case FLAG_MIN_COVERAGE:
-        return get_percent(value, &percent) &&
-               accepted(value, fovea_criteria_set_min_coverage(criteria, percent, error));
+        return set_min_coverage(parser);
     case FLAG_BASELINE:
         if (flags->baseline_count == MAX_ENCODES)
             return fail(error, "more than %d logs in the baseline", MAX_ENCODES);
@@ -68,11 +87,7 @@ static bool apply(Parser *parser, int code)
         flags->ladder_flag = value->flag;
         return accepted(value, fovea_criteria_add_target(criteria, value->text, error));
     default:
-        if (code == FLAG_GATE + FOVEA_CHECK_BD_RATE)
-            flags->ladder_flag = value->flag;
-        parser->needs_baseline |= code == FLAG_GATE + FOVEA_CHECK_DROP;
-        return accepted(value, fovea_criteria_add_gate(criteria, (FoveaCheck)(code - FLAG_GATE),
-                                                       value->text, error));
+        return add_gate(parser, (FoveaCheck)(code - FLAG_GATE));
     }
 }
 

@@ -1,4 +1,4 @@
-/* --list: what this build offers. */
+/* --list: prints the models, metrics, options, maps and devices that this build offers. */
 #include <string.h>
 
 #include "console.h"

@@ -1,3 +1,4 @@
+/* Writes the PNG files that --map asks for, once the encodes are scored. */
 #include "maps.h"
 
 #include <inttypes.h>
@@ -7,7 +8,7 @@
 #include "command.h"
 #include "os/file.h"
 
-enum { USUAL_WORST = 3 };
+enum { DEFAULT_WORST_FRAMES = 3 };
 
 static const char *folder_of(const MapFlags *maps)
 {
@@ -70,12 +71,15 @@ static bool write_map(const MapWriter *writer, const char *name, int64_t frame, 
     if (snprintf(path, sizeof(path), "%s/%s.%06" PRId64 ".%s.png", folder_of(writer->maps),
                  writer->encode, frame, name) >= COUNT(path))
         return fail(error, "the name of the folder for maps is too long");
-    if (fovea_job_map(run->job, run->encode, frame, name, writer->values, error) < 0 ||
-        fovea_map_save(name, writer->values, format->width, format->height, caption, path, error) <
-            0)
+    float *values = writer->values;
+    if (fovea_job_map(run->job, run->encode, frame, name, values, error) < 0 ||
+        fovea_map_save(name, values, format->width, format->height, caption, path, error) < 0)
         return false;
-    if (!writer->quiet)
-        fprintf(stderr, "fovea: wrote %s\n", path);
+    if (!writer->quiet) {
+        fputs("fovea: wrote ", stderr);
+        print_text(stderr, path);
+        fputc('\n', stderr);
+    }
     return true;
 }
 
@@ -90,7 +94,7 @@ static bool write_frames(const MapWriter *writer, const char *name, FoveaError *
 
     int64_t worst[MAX_MAP_FRAMES];
     const int count = fovea_map_worst_frames(writer->run->scores, name, worst,
-                                             maps->worst ? maps->worst : USUAL_WORST);
+                                             maps->worst ? maps->worst : DEFAULT_WORST_FRAMES);
     if (count <= 0)
         return fail(error, "%s: no score ranks its frames; choose some with --map-frames",
                     writer->run->distorted->path);

@@ -25,7 +25,6 @@ bool outcome_gather(Outcome *outcome, const Scoring *scoring, const char *incomp
         outcome->run_list[e] = &outcome->runs[e];
         any |= fovea_scores_frames(fovea_scores(ctx)) > 0;
     }
-    outcome->scoring = scoring;
     FoveaReportParams *report = &outcome->report;
     *report = scoring_report_params(scoring);
     report->incomplete = incomplete;

@@ -6,7 +6,6 @@
 
 /* It points into itself and into the scoring, and owns nothing. */
 typedef struct Outcome {
-    const Scoring *scoring;
     FoveaReportParams report;
     FoveaRun runs[MAX_ENCODES];
     const FoveaRun *run_list[MAX_ENCODES];

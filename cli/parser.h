@@ -13,7 +13,8 @@
 /* A flag's code is its letter if it has one. Each group numbers its other flags from here. */
 enum { FIRST_CODE = 256 };
 
-/* A new flag never makes an abbreviation of an older one ambiguous. */
+/* An abbreviation that fits both a new flag and an older one means the older one, so that scripts
+ * keep working. */
 typedef enum Origin {
     NEW_FLAG,     /* fovea's alone, and added after the first release */
     FOVEA_FLAG,   /* fovea's alone, since the first release */
@@ -28,7 +29,7 @@ typedef struct Flag {
     bool takes_list; /* the words that follow its value are more values, as a wildcard gives */
 } Flag;
 
-/* What is said, but can be settled only once all flags are known. */
+/* The parser's state, with the values that can be checked only once all flags are known. */
 typedef struct Parser {
     Flags *flags;
     FoveaError *error;
@@ -63,10 +64,12 @@ struct Syntax {
 extern const FlagGroup input_flags, score_flags, judge_flags, output_flags, map_flags,
     hardware_flags;
 
-/* flags_input.c. `fovea report` lists its logs as the encodes are listed. */
+/* flags_input.c. `fovea report` uses these too, with a log in place of each encode. */
 bool add_encode(Parser *parser, const char *path);
 bool start_ladder(Parser *parser);
 bool end_ladder(const Parser *parser);
 bool set_bitrate(Parser *parser);
+/* flags_judge.c. `fovea search` uses it too. */
+bool set_min_coverage(Parser *parser);
 
 #endif

@@ -1,4 +1,4 @@
-/* fovea report: all that a live run gives, from saved logs. */
+/* fovea report: makes the outputs and verdicts of a live run again, from saved logs. */
 #include "command.h"
 #include "parser.h"
 
@@ -38,9 +38,8 @@ static bool read_logs(const Flags *flags, FoveaLogs *logs, FoveaError *error)
 {
     if (!logs)
         return fail(error, "out of memory");
-    for (int i = 0; i < flags->output_count; i++)
-        if (fovea_report_check(flags->outputs[i], error) < 0)
-            return false;
+    if (!outputs_are_writable(flags, error))
+        return false;
     for (int i = 0; i < flags->encode_count; i++) {
         const Encode *log = &flags->encodes[i];
         const FoveaLogParams params = {sizeof(params),        log->path,
@@ -61,12 +60,10 @@ static Exit report_on(const Flags *flags, FoveaLogs *logs, const FoveaLogs *base
     }
     FoveaReportParams report = FOVEA_REPORT_PARAMS_INIT;
     fovea_logs_report(logs, &report);
-    if (flags->ladder_flag && report.run_count < 2) {
-        fail(&error, "--%s needs several encodes", flags->ladder_flag);
+    if (!has_enough_encodes(flags, report.run_count, &error))
         return usage_error(command, &error);
-    }
 
-    /* If only some logs lack a gate's score, their encodes fail it. */
+    /* A gate's score that no log has is a usage error. If only some lack it, their encodes fail. */
     bool named = false;
     for (int e = report.run_count - 1; e >= 0 && !named; e--)
         named = fovea_criteria_check_names(flags->criteria, report.runs[e]->scores, &error) >= 0;
@@ -82,19 +79,13 @@ static Exit report_on(const Flags *flags, FoveaLogs *logs, const FoveaLogs *base
     return deliver(flags, baseline, report);
 }
 
-static Exit act(Flags *flags, int argc, char **argv)
+static Exit parse_and_run(Flags *flags, int argc, char **argv)
 {
     FoveaError error;
     if (!flags_parse(flags, &syntax, argc, argv, &error))
         return usage_error(command, &error);
-    if (flags->action == ACTION_HELP) {
-        print_report_help();
-        return EXIT_OK;
-    }
-    if (flags->action != ACTION_SCORE) {
-        fail(&error, "--list, --self-test and --version go without a subcommand");
-        return usage_error(command, &error);
-    }
+    if (flags->action != ACTION_SCORE)
+        return answer_subcommand(command, flags, print_report_help);
     FoveaLogs *logs = fovea_logs_create(), *baseline = NULL;
     Exit status = prepare_delivery(command, flags, &baseline);
     if (status == EXIT_OK)
@@ -107,7 +98,7 @@ static Exit act(Flags *flags, int argc, char **argv)
 Exit report_command(int argc, char **argv)
 {
     static Flags flags;
-    const Exit status = act(&flags, argc, argv);
+    const Exit status = parse_and_run(&flags, argc, argv);
     flags_free(&flags);
     return status;
 }

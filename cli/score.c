@@ -1,4 +1,5 @@
-/* The command without a subcommand: scores encodes against their reference. */
+/* fovea score, which is also the command without a subcommand: scores encodes against their
+ * reference. */
 #include <fovea/trace.h>
 
 #include "command.h"
@@ -64,13 +65,6 @@ static Exit run(Session *session)
     return write_maps(&flags->maps, &outcome.report, flags->quiet) ? verdict : EXIT_FAILED;
 }
 
-/* What could only fail after all the work. */
-static bool has_ladders_to_judge(const Flags *flags, FoveaError *error)
-{
-    return !flags->ladder_flag || flags->encode_count > 1 ||
-           fail(error, "--%s needs several encodes", flags->ladder_flag);
-}
-
 static bool has_files_to_map(const Flags *flags, FoveaError *error)
 {
     for (int e = 0; e < flags->encode_count; e++)
@@ -82,7 +76,7 @@ static bool has_files_to_map(const Flags *flags, FoveaError *error)
 static Exit score(Flags *flags)
 {
     FoveaError error;
-    if (!has_ladders_to_judge(flags, &error) || !has_files_to_map(flags, &error))
+    if (!has_enough_encodes(flags, flags->encode_count, &error) || !has_files_to_map(flags, &error))
         return usage_error("fovea", &error);
     Session session = {.scoring = {.flags = flags, .every_encode = true}};
     session.console.show_progress = !flags->quiet && fv_is_terminal(stderr);
@@ -102,7 +96,7 @@ static Exit score(Flags *flags)
     return status;
 }
 
-static Exit act(Flags *flags, int argc, char **argv)
+static Exit parse_and_run(Flags *flags, int argc, char **argv)
 {
     FoveaError error;
     const bool parsed = flags_parse(flags, &fovea_syntax, argc, argv, &error);
@@ -131,7 +125,7 @@ static Exit act(Flags *flags, int argc, char **argv)
 Exit score_command(int argc, char **argv)
 {
     static Flags flags;
-    const Exit status = act(&flags, argc, argv);
+    const Exit status = parse_and_run(&flags, argc, argv);
     flags_free(&flags);
     return status;
 }

@@ -71,7 +71,7 @@ static void show_task(Session *session, const FoveaSearchTask *task)
     }
 }
 
-static void show_news(Session *session)
+static void show_new_results(Session *session)
 {
     const FoveaSearchResult *result = fovea_search_result(session->search);
     console_clear_progress(&session->console);
@@ -91,7 +91,7 @@ static FoveaStatus run_tasks(Session *session)
             status = run_command(session, task);
         if (task->job && status == FOVEA_OK)
             status = run_job(session, task->job);
-        show_news(session);
+        show_new_results(session);
         if (stop_signal()) {
             fail(&session->error, "interrupted while %s", task->activity);
             return FOVEA_ERR_CANCELLED;
@@ -121,9 +121,10 @@ static Exit search(Session *session)
         print_failure(session->error);
         log.incomplete = session->error.message;
     }
-    if (status < 0 && !result->trial_count)
-        return status == FOVEA_ERR_ARGUMENT || status == FOVEA_ERR_NOT_FOUND ? EXIT_USAGE
-                                                                             : EXIT_FAILED;
+    if (status < 0 && !result->trial_count) {
+        const bool misused = status == FOVEA_ERR_ARGUMENT || status == FOVEA_ERR_NOT_FOUND;
+        return misused ? EXIT_USAGE : EXIT_FAILED;
+    }
     bool saved = true;
     for (int i = 0; i < flags->output_count; i++) {
         FoveaError error;
@@ -141,7 +142,7 @@ static Exit search(Session *session)
     return result->best ? EXIT_OK : EXIT_GATE;
 }
 
-static Exit act(Session *session, int argc, char **argv)
+static Exit parse_and_run(Session *session, int argc, char **argv)
 {
     Flags *flags = &session->flags;
     FoveaError *error = &session->error;
@@ -151,10 +152,8 @@ static Exit act(Session *session, int argc, char **argv)
         .opaque = &params};
     if (!flags_parse(flags, &syntax, argc, argv, error) || !outputs_are_distinct(flags, error))
         return usage_error("fovea search", error);
-    if (flags->action != ACTION_SCORE) {
-        fputs(search_help, stdout);
-        return flags->action == ACTION_HELP ? EXIT_OK : EXIT_USAGE;
-    }
+    if (flags->action != ACTION_SCORE)
+        return answer_subcommand("fovea search", flags, print_search_help);
     session->console.show_progress = !flags->quiet && fv_is_terminal(stderr);
 
     FoveaJobParams job = flags->job;
@@ -185,7 +184,7 @@ static Exit act(Session *session, int argc, char **argv)
 Exit search_command(int argc, char **argv)
 {
     static Session session;
-    const Exit status = act(&session, argc, argv);
+    const Exit status = parse_and_run(&session, argc, argv);
     flags_free(&session.flags);
     return status;
 }

@@ -6,8 +6,7 @@
 
 #include "parser.h"
 
-/* Their syntax has a FoveaSearchParams as its opaque pointer. */
+/* The Syntax that lists this group must have a FoveaSearchParams as its opaque pointer. */
 extern const FlagGroup search_flags;
-extern const char search_help[];
 
 #endif

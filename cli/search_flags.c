@@ -1,35 +1,9 @@
-/* The flags of `fovea search`, and its help. */
+/* The flags of `fovea search`. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "search.h"
-
-const char search_help[] =
-    "Usage: fovea search -r SOURCE --target NAME=VALUE --encoder NAME [-- FFMPEG_OPTIONS]\n"
-    "       fovea search -r SOURCE --target NAME=VALUE --range LOW:HIGH -- COMMAND\n"
-    "Finds the cheapest setting of an encoder that meets all targets. In COMMAND, which is\n"
-    "run without a shell, {input}, {output} and {value} are replaced.\n"
-    "\n"
-    "  -r, --reference PATH     the source\n"
-    "      --target NAME[.POOL]=VALUE\n"
-    "                           a score must be this good or better; may be repeated\n"
-    "      --encoder NAME       vary the CRF of x264, x265, svt-av1, libaom or vp9\n"
-    "      --range LOW:HIGH     the values to try; by default all that the encoder takes\n"
-    "      --step N             between them, such as 0.5; the default is 1\n"
-    "      --keep PATH          make the whole encode, check it, and leave it there\n"
-    "      --samples N          try a source on N samples; 0 tries all of it; by default\n"
-    "                           one that is longer than two minutes gets 8 to 24\n"
-    "      --sample-length TIME of each sample; the default is 5 seconds\n"
-    "      --extension EXT      of {output}; by default that of --keep, or else mkv\n"
-    "      --ffmpeg PATH        the program for --encoder and for samples\n"
-    "      --min-coverage PERCENT\n"
-    "                           accept encodes that cover only this much of the source\n"
-    "  -o, --output PATH        write the answer and all trials as JSON; - is standard output\n"
-    "  -q, --quiet              print neither the trials nor the answer\n"
-    "\n"
-    "The flags of 'fovea --help' for inputs, scores and hardware say how trials are scored.\n"
-    "Exit status: 0 success, 1 usage error, 2 failure, 3 no value meets the targets.\n";
 
 enum {
     FLAG_ENCODER = FIRST_CODE,
@@ -74,13 +48,11 @@ static bool apply(Parser *parser, int code)
     FoveaCriteria *criteria = parser->flags->criteria;
     const Value *value = &parser->value;
     const char *text = value->text;
-    double percent;
     switch (code) {
     case FLAG_TARGET:
         return accepted(value, fovea_criteria_add_target(criteria, text, parser->error));
     case FLAG_MIN_COVERAGE:
-        return get_percent(value, &percent) &&
-               accepted(value, fovea_criteria_set_min_coverage(criteria, percent, parser->error));
+        return set_min_coverage(parser);
     case FLAG_RANGE:
         return (take_number(&text, ':', &params->low) && take_number(&text, '\0', &params->high)) ||
                bad_value(value, "LOW:HIGH, such as 18:45");
@@ -125,7 +97,8 @@ static bool check_outputs(const Flags *flags, const char *keep, FoveaError *erro
            fail(error, "a search writes only JSON");
 }
 
-/* This comes before the input flags' own check, which asks for an encode. */
+/* This runs before the check of the input flags, which needs an encode. It therefore adds one
+ * without a path. */
 static bool settle(Parser *parser)
 {
     Flags *flags = parser->flags;
@@ -137,8 +110,6 @@ static bool settle(Parser *parser)
     if (flags->stray_word)
         return fail(parser->error, "'%s' belongs to no flag; a command goes after --",
                     flags->stray_word);
-    if (flags->format_given && !flags->output_count)
-        flags->outputs[flags->output_count++] = "-";
     return check_outputs(flags, params->keep, parser->error) && add_encode(parser, "");
 }
 

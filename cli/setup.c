@@ -1,3 +1,4 @@
+/* Checks the logs' paths, loads the models, and opens the job that the flags describe. */
 #include "setup.h"
 
 #include <string.h>
@@ -7,8 +8,11 @@
 /* `standard` is the stream that "-" stands for. */
 static bool find_file(const char *path, FILE *standard, FileInfo *file)
 {
-    return path &&
-           (strcmp(path, "-") == 0 ? fv_stdio_info(standard, file) : fv_path_info(path, file)) == 0;
+    if (!path)
+        return false;
+    if (strcmp(path, "-") == 0)
+        return fv_stdio_info(standard, file) == 0;
+    return fv_path_info(path, file) == 0;
 }
 
 /* Whether the log at `output` would land on the regular file at `path`. */
@@ -38,6 +42,14 @@ bool outputs_are_distinct(const Flags *flags, FoveaError *error)
                 overwrites(output, flags->outputs[earlier], stdout))
                 return fail(error, "%s: is given for two logs", output);
     }
+    return true;
+}
+
+bool outputs_are_writable(const Flags *flags, FoveaError *error)
+{
+    for (int i = 0; i < flags->output_count; i++)
+        if (fovea_report_check(flags->outputs[i], error) < 0)
+            return false;
     return true;
 }
 
@@ -73,9 +85,8 @@ bool scoring_open(Scoring *scoring, FoveaProgressCallback on_progress, void *opa
                   FoveaError *error)
 {
     const Flags *flags = scoring->flags;
-    for (int i = 0; i < flags->output_count; i++)
-        if (fovea_report_check(flags->outputs[i], error) < 0)
-            return false;
+    if (!outputs_are_writable(flags, error))
+        return false;
     const FoveaModelRequest *model;
     for (int i = 0; (model = fovea_request_model(flags->request, i)); i++)
         if (!load_model(scoring, model, error))

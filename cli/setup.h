@@ -1,4 +1,5 @@
-/* From flags to a job that is ready to run, and from its scores to logs. Nothing here prints. */
+/* Turns flags into a job that is ready to run, for fovea and for the vmaf command. Nothing here
+ * prints. */
 #ifndef CLI_SETUP_H
 #define CLI_SETUP_H
 
@@ -16,6 +17,9 @@ typedef struct Scoring {
 
 /* False if a log would replace an input, a model or another log. */
 bool outputs_are_distinct(const Flags *flags, FoveaError *error);
+
+/* False if a log cannot be written. It leaves nothing behind. */
+bool outputs_are_writable(const Flags *flags, FoveaError *error);
 
 /* Checks the logs' paths, loads the models and opens the inputs. It needs scoring_close() even if
  * it fails. */

@@ -1,23 +1,24 @@
-/* Lets SIGINT and SIGTERM end a command in good order. */
+/* Lets SIGINT, SIGTERM and SIGHUP stop a command so that it still saves its logs. */
 #include <stdatomic.h>
 
 #include "command.h"
 #include "os/clock.h"
 #include "os/signals.h"
 
-enum { ECHO_MILLISECONDS = 1000 };
+enum { REPEAT_MILLISECONDS = 1000 };
 
 static _Atomic(FoveaJob *) running_job;
 static atomic_int caught_signal;
 static atomic_llong caught_at;
 
-/* The first signal ends the job in good order. One that follows at once is its echo, as from
- * timeout(1), which signals both the process and its group; a later one ends the process. */
+/* The first signal cancels the job, and a later one ends the process. One that follows within a
+ * second does not count, because timeout(1) signals both the process and its group. */
 static void on_signal(int number)
 {
     const long long now = (long long)(1000 * fv_clock_seconds());
     long long first = 0;
-    if (!atomic_compare_exchange_strong(&caught_at, &first, now) && now > first + ECHO_MILLISECONDS)
+    if (!atomic_compare_exchange_strong(&caught_at, &first, now) &&
+        now > first + REPEAT_MILLISECONDS)
         fv_die_by_signal(number);
     caught_signal = number;
     FoveaJob *job = running_job;

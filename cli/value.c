@@ -1,3 +1,4 @@
+/* Reads numbers, times, sizes and words from the values of flags. */
 #include "value.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 """fovea report: that logs give back the live run, and that unlike or broken ones are refused."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -217,5 +218,11 @@ def test_mistakes_on_the_command_line(run, report, fovea):
     assert "would overwrite" in report("log.json", "-o", "log.json", status=1).err
     assert "did you mean psnr_y?" in report("log.json", "--fail-under=pnsr_y=1", status=1).err
     assert "takes no -r" in report("log.json", "-r", "ref.y4m", status=1).err
-    assert "fovea report LOG" in report("--help").out
+    shown = report("--help").out
+    assert "fovea report LOG" in shown
+    for flag in re.findall(r"--[\w-]+", shown):
+        assert (
+            "unknown"
+            not in subprocess.run(report.words(flag), capture_output=True, text=True).stderr
+        )
     assert b"did you mean report?" in subprocess.run([fovea, "reprot"], capture_output=True).stderr
