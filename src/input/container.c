@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "input/files.h"
+#include "input/raw_check.h"
 #include "input/reader.h"
+#include "picture/picture.h"
 
 typedef struct Container {
     Decoder *decoder;
@@ -69,10 +71,10 @@ static FoveaStatus has_signature(Stream *stream, FoveaError *error)
         return FOVEA_AGAIN;
     TRY(fv_stream_peek(stream, 4 * 192, error));
     const uint8_t *data = (const uint8_t *)stream_ahead(stream);
-    return is_transport_stream(data, stream->buffered, 0, 188) ||
-                   is_transport_stream(data, stream->buffered, 4, 192)
-               ? FOVEA_OK
-               : FOVEA_AGAIN;
+    if (is_transport_stream(data, stream->buffered, 0, 188) ||
+        is_transport_stream(data, stream->buffered, 4, 192))
+        return FOVEA_OK;
+    return FOVEA_AGAIN;
 }
 
 /* The first frame is always decoded in software, to learn what the file holds. */
@@ -139,14 +141,11 @@ static FoveaStatus open_decoder(Reader *reader, DecoderParams params, FoveaError
     return status;
 }
 
-/* Raw samples may be anything, and must not wait for the plug-in. So FFmpeg is asked only about a
- * file that is not a whole number of raw frames. */
+/* Raw samples can look like any format, and loading the plug-in takes time. So FFmpeg is asked only
+ * about a file whose size is not a whole number of raw frames. */
 static bool may_be_container(const Stream *stream, const FoveaFormat *raw)
 {
-    int64_t frame_bytes = 0;
-    for (int p = 0; p < 3; p++)
-        frame_bytes += (int64_t)fovea_plane_width(raw, p) * fovea_plane_height(raw, p);
-    frame_bytes *= raw->depth > 8 ? 2 : 1;
+    const int64_t frame_bytes = frame_samples(raw) * sample_size(raw);
     return stream->seekable && frame_bytes > 0 &&
            (stream->size - stream->position) % frame_bytes != 0;
 }
@@ -166,6 +165,9 @@ static FoveaStatus open_beside_raw(Reader *reader, FoveaError *error)
     }
     if (!input->filter)
         return FOVEA_AGAIN;
+    FoveaError reason;
+    if (fv_format_check(&input->raw_format, &reason) < 0)
+        return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s: %s", reader->stream.name, reason.message);
     const DecoderParams raw = {.raw_format = input->raw_format,
                                .raw_semi_planar = input->raw_packing == FOVEA_PACKING_SEMI_PLANAR};
     return open_decoder(reader, raw, error);

@@ -1,3 +1,4 @@
+/* Reads one pipe of a group, and while that is empty, buffers what arrives in the others. */
 #include "input/pipes.h"
 
 #include <errno.h>
@@ -10,8 +11,9 @@
 enum {
     CHUNK_BYTES = 1 << 18,
     DEFAULT_LIMIT_MIB = 1024,
-    GROWTH = 256 << 20, /* bytes that may be held for each second of a silence */
-    PATIENCE = 30,      /* seconds of silence at the limit, after which it counts as a deadlock */
+    BYTES_PER_SILENT_SECOND = 256 << 20, /* bytes that may be held for each second of a silence */
+    DEADLOCK_SECONDS =
+        30, /* seconds of silence at the limit, after which it counts as a deadlock */
     WAIT_MS = 20,
 };
 
@@ -28,7 +30,7 @@ struct Pipe {
     File file;
     const char *name;
     atomic_bool abandoned;
-    atomic_bool exhausted; /* taking in has met the end or a failure */
+    atomic_bool exhausted; /* reading ahead has met the end or a failure */
 
     Mutex lock; /* guards the chunks and the reading of the file; never held while waiting */
     Chunk *first, *last;
@@ -105,7 +107,7 @@ void fv_pipe_abandon(Pipe *pipe)
 }
 
 /* Appends what one read gives. The caller holds the lock. False if memory runs out. */
-static bool take_in(Pipe *pipe)
+static bool read_ahead(Pipe *pipe)
 {
     Chunk *chunk = pipe->last;
     if (!chunk || chunk->end == CHUNK_BYTES) {
@@ -159,12 +161,12 @@ static int read_now(Pipe *pipe, void *data, size_t size, size_t *count)
     return failure;
 }
 
-/* Takes in from the other pipes as far as is allowed, and waits a moment for more. `full` becomes
- * one that could not be served because of the limit, or NULL. */
-static bool serve_others(const Pipe *silent, double silence, const Pipe **full)
+/* Buffers what the other pipes have, as far as is allowed, and waits a moment for more. `full`
+ * becomes a pipe whose bytes had to be left because of the limit, or NULL. */
+static bool read_ahead_in_others(const Pipe *silent, double silence, const Pipe **full)
 {
     PipeGroup *group = silent->group;
-    const size_t allowed = (size_t)fmin(silence * GROWTH, (double)group->limit);
+    const size_t allowed = (size_t)fmin(silence * BYTES_PER_SILENT_SECOND, (double)group->limit);
     if (allowed > group->allowed) /* a race can only lower it for a moment */
         group->allowed = allowed;
 
@@ -178,7 +180,7 @@ static bool serve_others(const Pipe *silent, double silence, const Pipe **full)
             continue;
         if (pipe->abandoned || group->held < group->allowed) {
             mutex_lock(&pipe->lock);
-            const bool taken = pipe->exhausted || take_in(pipe);
+            const bool taken = pipe->exhausted || read_ahead(pipe);
             mutex_unlock(&pipe->lock);
             if (!taken)
                 return false;
@@ -198,7 +200,7 @@ static FoveaStatus deadlock(const Pipe *silent, const Pipe *full, FoveaError *er
         "%s: nothing has come for %d s, while %s is %zu MiB ahead and no more can be "
         "held. If one program feeds both, make it write them in step, or raise " LIMIT_VARIABLE
         " (in MiB); if its writer is only slow, set " LIMIT_VARIABLE "=0",
-        silent->name, PATIENCE, full->name, silent->group->limit >> 20);
+        silent->name, DEADLOCK_SECONDS, full->name, silent->group->limit >> 20);
 }
 
 FoveaStatus fv_pipe_read(Pipe *pipe, void *data, size_t size, size_t *count,
@@ -214,13 +216,13 @@ FoveaStatus fv_pipe_read(Pipe *pipe, void *data, size_t size, size_t *count,
                            strerror(failure));
         const double before = fv_clock_seconds();
         const Pipe *full;
-        if (!serve_others(pipe, silence, &full))
+        if (!read_ahead_in_others(pipe, silence, &full))
             return fv_fail(error, FOVEA_ERR_MEMORY, "%s: out of memory", pipe->name);
         /* Time for which the process was suspended does not count. */
         const double waited = fmin(fv_clock_seconds() - before, 0.1);
         silence += waited;
         at_limit = full ? at_limit + waited : 0;
-        if (full && at_limit > PATIENCE)
+        if (full && at_limit > DEADLOCK_SECONDS)
             return deadlock(pipe, full, error);
     }
     return fv_fail(error, FOVEA_ERR_CANCELLED, "interrupted");

@@ -3,6 +3,7 @@
 
 #include "input/reader.h"
 #include "input/y4m.h"
+#include "util/plane.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Samples go from the file to the picture as they are, which needs a little-endian host"
@@ -50,11 +51,10 @@ static FoveaStatus start_frames(Reader *reader, bool alpha, size_t marker_bytes,
                        stream->name, format->width, format->height, FOVEA_MAX_SIDE);
     for (int p = 0; p < 3 + alpha; p++) {
         planar->plane_bytes[p] = (size_t)fovea_plane_width(format, p % 3) *
-                                 (size_t)fovea_plane_height(format, p % 3) *
-                                 (format->depth > 8 ? 2 : 1);
+                                 (size_t)fovea_plane_height(format, p % 3) * sample_size(format);
         planar->frame_bytes += planar->plane_bytes[p];
     }
-    /* No picture is allocated on the word of a header alone. */
+    /* A wrong header could claim a huge picture, so the first frame's bytes must be there. */
     const size_t stored = marker_bytes + planar->frame_bytes;
     size_t available;
     TRY(fv_stream_available(stream, stored, &available, error));

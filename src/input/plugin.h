@@ -5,7 +5,7 @@
 
 #include "input/traits.h"
 
-enum { PLUGIN_ABI = 5 }; /* rises with any change to this file or to traits.h */
+enum { PLUGIN_ABI = 5 }; /* rises with any change to the types here or in traits.h */
 
 typedef struct Decoder Decoder;
 typedef struct Scaler Scaler;
@@ -111,8 +111,8 @@ typedef struct Plugin {
     /* Gives the next frame in display order, or FOVEA_END. */
     FoveaStatus (*decode)(Decoder *decoder, Decoded *frame, FoveaError *error);
     /* In place of `decode`: gives the next frame without a picture, if it is unwanted and need not
-     * be decoded. Once that has happened, `unwanted` must not shrink by more than a frame a call.
-     */
+     * be decoded. The rest of its segment is then passed over too, so the caller must not change
+     * its mind about `unwanted`. */
     bool (*pass_over)(Decoder *decoder, Unwanted unwanted, Decoded *frame);
     /* Moves to a key frame near `time`, usually before it. */
     bool (*seek)(Decoder *decoder, double time);
@@ -127,8 +127,7 @@ typedef struct Plugin {
     /* NULL at the end, at anything unusual, and at a GOP of more than `longest` frames. */
     Segment *(*cut)(Decoder *decoder, int longest, SegmentInfo *info);
     void (*free_segment)(Segment **segment);
-    /* `hardware` may be NULL. The lane must be closed even if this fails, and before the decoder.
-     */
+    /* `hardware` may be NULL. Close the lane even if this fails, and before the decoder. */
     FoveaStatus (*open_lane)(const Decoder *decoder, const HardwareDevice *hardware, Lane **lane,
                              FoveaError *error);
     /* Gives a segment's next picture; a lane finishes one segment before it takes another. False

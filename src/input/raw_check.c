@@ -1,9 +1,12 @@
+/* The tests for a wrong raw format. Each compares samples that lie some distance apart. */
 #include "input/raw_check.h"
 
 #include <string.h>
 
+#include "util/plane.h"
+
 enum {
-    WINDOW = 1 << 14, /* samples that are looked at together */
+    RUN_LENGTH = 1 << 14, /* samples that are looked at together */
     LEAST_WIDTH = 16,
     MOST_WIDTH = 8192,
     SPARSE = 37, /* the step between samples, where many distances are tried */
@@ -16,39 +19,27 @@ typedef struct Raw {
     int64_t frame; /* the first sample of the frame that is being checked */
 } Raw;
 
-typedef struct Window {
-    uint16_t samples[WINDOW];
+typedef struct SampleRun {
+    uint16_t samples[RUN_LENGTH];
     int count;
-} Window;
-
-static int64_t luma_samples(const FoveaFormat *format)
-{
-    return (int64_t)format->width * format->height;
-}
-
-static int64_t frame_samples(const FoveaFormat *format)
-{
-    return luma_samples(format) +
-           2 * (int64_t)fovea_plane_width(format, 1) * fovea_plane_height(format, 1);
-}
+} SampleRun;
 
 /* Takes up to `count` samples from `first` on, within the frame or after it; none if the input
  * lacks them. */
-static void load(const Raw *raw, int64_t first, int64_t count, Window *window)
+static void load(const Raw *raw, int64_t first, int64_t count, SampleRun *run)
 {
     const Stream *stream = raw->stream;
-    const int bytes = raw->format.depth > 8 ? 2 : 1;
-    window->count = count < WINDOW ? (int)count : WINDOW;
-    const size_t offset = (size_t)(raw->frame + first) * bytes,
-                 size = (size_t)window->count * bytes;
+    const int bytes = sample_size(&raw->format);
+    run->count = count < RUN_LENGTH ? (int)count : RUN_LENGTH;
+    const size_t offset = (size_t)(raw->frame + first) * bytes, size = (size_t)run->count * bytes;
     if (offset + size <= stream->buffered)
-        memcpy(window->samples, stream_ahead(stream) + offset, size);
+        memcpy(run->samples, stream_ahead(stream) + offset, size);
     else if (!stream->seekable || fv_stream_read_at(stream, stream->position + (int64_t)offset,
-                                                    window->samples, size, NULL) != FOVEA_OK)
-        window->count = 0;
+                                                    run->samples, size, NULL) != FOVEA_OK)
+        run->count = 0;
     if (bytes == 1)
-        for (int i = window->count - 1; i >= 0; i--)
-            window->samples[i] = ((const uint8_t *)window->samples)[i];
+        for (int i = run->count - 1; i >= 0; i--)
+            run->samples[i] = ((const uint8_t *)run->samples)[i];
 }
 
 /* One level at 8 bits, in the samples as they are stored. */
@@ -69,30 +60,29 @@ static double mean_difference(const uint16_t *a, const uint16_t *b, int count, i
 }
 
 /* Between samples that lie `distance` apart. */
-static double change(const Window *window, int distance, int step)
+static double change(const SampleRun *run, int distance, int step)
 {
-    if (distance >= window->count)
+    if (distance >= run->count)
         return 0;
-    return mean_difference(window->samples, window->samples + distance, window->count - distance,
-                           step);
+    return mean_difference(run->samples, run->samples + distance, run->count - distance, step);
 }
 
 /* Whether every `period`th sample belongs to one smooth signal, and its neighbours to others. */
-static bool is_interleaved(const Raw *raw, const Window *window, int period)
+static bool is_interleaved(const Raw *raw, const SampleRun *run, int period)
 {
-    return change(window, 1, 1) > 3 * change(window, period, 1) + 2 * level(raw);
+    return change(run, 1, 1) > 3 * change(run, period, 1) + 2 * level(raw);
 }
 
-static int greatest(const Window *window, int first, int step)
+static int greatest(const SampleRun *run, int first, int step)
 {
     int most = 0;
-    for (int i = first; i < window->count; i += step)
-        if (window->samples[i] > most)
-            most = window->samples[i];
+    for (int i = first; i < run->count; i += step)
+        if (run->samples[i] > most)
+            most = run->samples[i];
     return most;
 }
 
-static const char *misfit_of_samples(const Raw *raw, const Window *luma, const Window *chroma)
+static const char *misfit_of_samples(const Raw *raw, const SampleRun *luma, const SampleRun *chroma)
 {
     const int depth = raw->format.depth;
     if (depth == 8 && is_interleaved(raw, luma, 2) && greatest(luma, 1, 2) < 16)
@@ -112,7 +102,7 @@ static const char *misfit_of_samples(const Raw *raw, const Window *luma, const W
 }
 
 /* The width at which rows resemble each other, if they plainly do not at the format's; or 0. */
-static int likelier_width(const Raw *raw, const Window *luma)
+static int likelier_width(const Raw *raw, const SampleRun *luma)
 {
     const int given = raw->format.width;
     const double down = change(luma, given, 1);
@@ -136,10 +126,10 @@ static int likelier_width(const Raw *raw, const Window *luma)
 }
 
 /* Between this frame's luma and what lies a frame of `format` later; -1 if there is none. */
-static double change_to_next(const Raw *raw, const FoveaFormat *format, const Window *luma,
+static double change_to_next(const Raw *raw, const FoveaFormat *format, const SampleRun *luma,
                              int64_t first)
 {
-    Window next;
+    SampleRun next;
     load(raw, first + frame_samples(format), luma->count, &next);
     return next.count ? mean_difference(luma->samples, next.samples, next.count, 1) : -1;
 }
@@ -148,20 +138,25 @@ static double change_to_next(const Raw *raw, const FoveaFormat *format, const Wi
 static bool find_misfit(const Raw *raw, int quarters, FoveaError *reason)
 {
     const FoveaFormat *format = &raw->format;
-    const int64_t pixels = luma_samples(format), first = pixels * quarters / 4 & ~1;
+    const int64_t pixels = (int64_t)format->width * format->height;
+    const int64_t first = pixels * quarters / 4 & ~1;
     const int64_t chroma_samples = frame_samples(format) - pixels;
-    Window luma, chroma;
+    SampleRun luma, chroma;
     load(raw, first, pixels - first, &luma);
     load(raw, pixels + (chroma_samples / 6 & ~1), chroma_samples / 3, &chroma);
     if (luma.count < LEAST_WIDTH * LEAST_WIDTH)
         return false;
 
     const char *text = misfit_of_samples(raw, &luma, &chroma);
-    if (text)
-        return fv_fail(reason, true, "%s", text);
+    if (text) {
+        fv_set_error(reason, "%s", text);
+        return true;
+    }
     const int width = likelier_width(raw, &luma);
-    if (width)
-        return fv_fail(reason, true, "its rows seem to be %d samples long", width);
+    if (width) {
+        fv_set_error(reason, "its rows seem to be %d samples long", width);
+        return true;
+    }
     const double contrast = change(&luma, luma.count / 2, 1);
     const double to_next = change_to_next(raw, format, &luma, first);
     for (FoveaFormat other = {format->width, format->height}; other.layout <= FOVEA_LAYOUT_400;
@@ -171,9 +166,11 @@ static bool find_misfit(const Raw *raw, int quarters, FoveaError *reason)
         const bool is_in_chroma =
             first + frame_samples(&other) + luma.count <= frame_samples(format);
         if (value >= 0 && (to_next > 4 * value + 4 * level(raw) ||
-                           (is_in_chroma && contrast > 3 * value + level(raw))))
-            return fv_fail(reason, true, "its frames seem to have the length of %s",
-                           fovea_layout_name(other.layout));
+                           (is_in_chroma && contrast > 3 * value + level(raw)))) {
+            fv_set_error(reason, "its frames seem to have the length of %s",
+                         fovea_layout_name(other.layout));
+            return true;
+        }
     }
     return false;
 }
@@ -182,7 +179,7 @@ bool fv_raw_misfits(const Stream *stream, const FoveaFormat *format, FoveaPackin
                     FoveaError *reason)
 {
     Raw raw = {stream, *format, packing == FOVEA_PACKING_SEMI_PLANAR};
-    const int64_t frame_bytes = frame_samples(format) * (format->depth > 8 ? 2 : 1);
+    const int64_t frame_bytes = frame_samples(format) * sample_size(format);
     const int64_t frames = stream->seekable ? (stream->size - stream->position) / frame_bytes : 0;
     /* Many clips start in black, and many pictures with a flat sky. */
     for (int quarters = 1; quarters < 4; quarters++) {

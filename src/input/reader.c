@@ -1,6 +1,6 @@
+/* What all readers share: finding the class that reads an input, and skipping frames. */
 #include "input/reader.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Raw YUV has no signature, so it comes last. */
@@ -49,10 +49,9 @@ void fv_reader_close(Reader *reader)
 
 FoveaStatus fv_reader_locate(Reader *reader, FrameLocation *frame, FoveaError *error)
 {
-    const FoveaRatio rate = reader->info.frame_rate;
     for (;;) {
         *frame = (FrameLocation){.index = reader->located, .decoded.traits = reader->traits};
-        frame->decoded.time = rate.num ? (double)frame->index * rate.den / rate.num : NAN;
+        frame->decoded.time = time_by_rate(reader, frame->index);
         const FoveaStatus status = reader->kind->locate(reader, frame, error);
         if (reader->untagged)
             frame->decoded.traits = without_tags(&frame->decoded.traits);

@@ -2,6 +2,8 @@
 #ifndef FV_INPUT_READER_H
 #define FV_INPUT_READER_H
 
+#include <math.h>
+
 #include "input/plugin.h"
 #include "input/stream.h"
 #include "util/format.h"
@@ -22,7 +24,7 @@ typedef struct CodedFrame {
     bool damaged;
 } CodedFrame;
 
-/* Finding a frame is apart from reading it, so that several can be read at once. */
+/* Finding a frame is separate from reading it, so that several can be read at once. */
 typedef struct ReaderClass {
     size_t state_size;
     /* Fills `info` and `traits`, or gives FOVEA_AGAIN, with nothing consumed, if the input is of
@@ -38,7 +40,7 @@ typedef struct ReaderClass {
     void (*close)(Reader *reader);   /* may be NULL */
 } ReaderClass;
 
-/* Gives a decoder's frames in its place. */
+/* Gives a decoder's frames in its place; see job/lanes.h. */
 typedef struct FrameSupply {
     /* False, for good, once the decoder is to continue. */
     bool (*next)(struct FrameSupply *supply, Decoded *decoded);
@@ -62,10 +64,10 @@ struct Reader {
     bool bare;               /* it is decoded, and has no container to store times */
     bool ends_damaged;       /* damage was concealed after its last frame */
     int video_tracks;
-    CodedFrame *coded;   /* of each located frame, if the reader decodes */
-    FrameSupply *supply; /* or NULL */
-    int64_t located;
-    int64_t supplied, by_hardware; /* of those frames */
+    CodedFrame *coded;             /* of each located frame, if the reader decodes */
+    FrameSupply *supply;           /* or NULL */
+    int64_t located;               /* frames so far */
+    int64_t supplied, by_hardware; /* how many of those came from `supply`, and from hardware */
     int64_t first;                 /* the frames before this one are passed over */
     double first_time; /* ...and so are those before this time, which then moves `first` */
 };
@@ -83,10 +85,17 @@ void fv_reader_measure(Reader *reader);
 /* NULL unless the reader decodes. */
 Decoder *fv_reader_decoder(const Reader *reader);
 
-/* Standard input has a name that is not its path. */
+/* Standard input, whose name is not its path, cannot be opened again even if it is a file. */
 static inline bool can_reread(const Reader *reader)
 {
     return reader->stream.seekable && reader->stream.name == reader->stream.path;
+}
+
+/* When a frame starts if the stated rate holds; NAN without one. */
+static inline double time_by_rate(const Reader *reader, int64_t index)
+{
+    const FoveaRatio rate = reader->info.frame_rate;
+    return rate.num ? (double)index * rate.den / rate.num : NAN;
 }
 
 /* In frames a second; 0 if the frames' times mean nothing. */
@@ -96,7 +105,8 @@ static inline double frame_rate(const Reader *reader)
     return reader->timed && rate.num ? (double)rate.num / rate.den : 0;
 }
 
-/* Exactly 1 if a rate is unknown, or if they differ by less than 24 does from 23.976. */
+/* The rate of `a` over that of `b`. It is exactly 1 if either is unknown, or if they differ only by
+ * rounding; 24 and 23.976 do differ. */
 static inline double rate_ratio(const Reader *a, const Reader *b)
 {
     const double ratio = frame_rate(a) > 0 && frame_rate(b) > 0 ? frame_rate(a) / frame_rate(b) : 1;

@@ -1,3 +1,4 @@
+/* Opens a file or a pipe, and reads it through a buffer that grows as far as callers peek. */
 #include "input/stream.h"
 
 #include <string.h>
@@ -39,6 +40,10 @@ FoveaStatus fv_stream_open_in(PipeGroup *pipes, Stream *stream, const char *path
         path = first_file;
     }
     int failure = fv_file_open(&stream->file, path);
+    if (failure && strstr(path, "://"))
+        return fv_fail(error, FOVEA_ERR_IO,
+                       "%s: is a URL, and only local files are read; download it, or pipe it in",
+                       stream->name);
     if (failure || (failure = fv_file_info(&stream->file, &info)))
         return system_error(stream, "open", failure, error);
     if (info.kind == FILE_REGULAR) {

@@ -50,8 +50,7 @@ static inline const char *stream_ahead(const Stream *stream)
 FoveaStatus fv_stream_available(Stream *stream, size_t size, size_t *count, FoveaError *error);
 /* Moves past bytes that are buffered or, in a seekable stream, past any. */
 void fv_stream_skip(Stream *stream, size_t size);
-/* Consumes `size` bytes into `data`, or drops them if that is NULL. FOVEA_END if there are fewer.
- */
+/* Consumes `size` bytes into `data`, or drops them if that is NULL. FOVEA_END if too few. */
 FoveaStatus fv_stream_read(Stream *stream, void *data, size_t size, FoveaError *error);
 /* Reads a seekable stream without moving, on any thread. FOVEA_END if there are too few bytes. */
 FoveaStatus fv_stream_read_at(const Stream *stream, int64_t offset, void *data, size_t size,

@@ -1,3 +1,4 @@
+/* The tables from H.273's code points to the names in logs. */
 #include "input/tag_names.h"
 
 #include "util/common.h"

@@ -68,23 +68,6 @@ static inline int matrix_of(const Traits *traits)
     return traits->colour.matrix == MATRIX_BT470BG ? MATRIX_BT601 : traits->colour.matrix;
 }
 
-static inline const char *fv_matrix_name(int matrix)
-{
-    switch (matrix) {
-    case MATRIX_UNTAGGED:
-        return "untagged";
-    case MATRIX_BT470BG:
-    case MATRIX_BT601:
-        return "BT.601";
-    case MATRIX_BT709:
-        return "BT.709";
-    case MATRIX_BT2020:
-        return "BT.2020";
-    default:
-        return "another";
-    }
-}
-
 static inline DynamicRange dynamic_range(const Traits *traits)
 {
     switch (traits->colour.transfer) {
@@ -99,7 +82,7 @@ static inline DynamicRange dynamic_range(const Traits *traits)
     }
 }
 
-/* A missing tag contradicts no other. */
+/* False if either is untagged, since it may then be anything. */
 static inline bool dynamic_ranges_differ(const Traits *a, const Traits *b)
 {
     return dynamic_range(a) && dynamic_range(b) && dynamic_range(a) != dynamic_range(b);
@@ -134,7 +117,7 @@ static inline double display_aspect(const Traits *traits)
     return upright_width(traits) * pixel_aspect(traits) / upright_height(traits);
 }
 
-/* Rounding a scaled side to an even number stays within this 1%. */
+/* To within 1%, which allows for rounding a scaled side to an even number. */
 static inline bool same_aspect(double a, double b)
 {
     return a <= 1.01 * b && b <= 1.01 * a;

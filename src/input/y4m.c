@@ -1,3 +1,4 @@
+/* Parses the header line of a Y4M file. */
 #include "input/y4m.h"
 
 #include <limits.h>
@@ -117,8 +118,8 @@ static FoveaStatus bad_tag(Span tag, FoveaStatus status, const char *reason, Fov
 }
 
 /* A comment with spaces in it falls apart into words, which must not pass for tags. So once an X
- * tag has been seen, what does not parse as a tag is dropped; and no tag overrides an earlier one.
- */
+ * tag has been seen, what does not parse as a tag is dropped, and no tag overrides an earlier
+ * one. */
 static FoveaStatus parse_tag(Y4mHeader *header, Span tag, bool in_comment, FoveaError *error)
 {
     Span value = {tag.at + 1, tag.end};

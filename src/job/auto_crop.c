@@ -1,9 +1,11 @@
 /* Automatic cropping. The sizes and the black bars of two inputs suggest a few ways in which one
- * may have been made from the other. The likeliest is taken, unless the frames show another. */
+ * may have been made from the other. The likeliest is taken, unless sampled frames match better in
+ * another. The "lit" part of an input is what lies between its black bars. */
 #include <assert.h>
 #include <math.h>
 
 #include "job/framing.h"
+#include "kernel/dialect.h"
 
 enum {
     MAX_CANDIDATES = 32,
@@ -12,7 +14,8 @@ enum {
 };
 
 static const double GOOD_MATCH = 0.1; /* of fv_survey_mismatch() */
-/* The ratios of two such values that it takes to crop at all, and to prefer another crop. */
+/* A candidate replaces the best so far if its mismatch is less than this share of the other's:
+ * CLEARLY_BETTER if that one crops nothing, and otherwise BETTER. */
 static const double CLEARLY_BETTER = 0.8, BETTER = 0.995;
 
 typedef struct Candidate {
@@ -27,21 +30,11 @@ typedef struct Search {
     int count;
 } Search;
 
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static int larger(int a, int b)
-{
-    return a > b ? a : b;
-}
-
 /* Has a width of 0 if it is empty. */
 static FoveaCrop intersect(FoveaCrop a, FoveaCrop b)
 {
-    const int x = larger(a.x, b.x), width = smaller(a.x + a.width, b.x + b.width) - x;
-    const int y = larger(a.y, b.y), height = smaller(a.y + a.height, b.y + b.height) - y;
+    const int x = imax(a.x, b.x), width = imin(a.x + a.width, b.x + b.width) - x;
+    const int y = imax(a.y, b.y), height = imin(a.y + a.height, b.y + b.height) - y;
     if (width <= 0 || height <= 0)
         return (FoveaCrop){0};
     return (FoveaCrop){width, height, x, y};
@@ -65,7 +58,7 @@ static FoveaCrop map_part(FoveaCrop part, FoveaCrop from, FoveaCrop to)
 /* The most by which a side may have been padded. */
 static int padding_of(int length)
 {
-    return smaller(MOST_PADDING, length / 8);
+    return imin(MOST_PADDING, length / 8);
 }
 
 /* `part` is of the input on `side`, and `other` of the other input. */
@@ -94,9 +87,9 @@ static void propose(Search *search, int side, FoveaCrop part, FoveaCrop other)
 static int place(int size, int start, int length, int lit_start, int lit_length)
 {
     if (lit_length > size)
-        return larger((lit_start + (lit_length - size) / 2) & ~1, start);
+        return imax((lit_start + (lit_length - size) / 2) & ~1, start);
     const int middle = start + ((length - size) / 2 & ~1);
-    return larger(smaller(middle, lit_start), lit_start + lit_length - size);
+    return imax(imin(middle, lit_start), lit_start + lit_length - size);
 }
 
 /* Bars lie around the picture, and padding to the right and below. */
@@ -138,7 +131,7 @@ static void propose_unscaled(Search *search, int side, FoveaCrop other)
         propose_places(search, side, other.width, other.height, other);
 }
 
-/* Those that it may show at another size: what is lit, and the most that has its shape. */
+/* The parts that `other` may show at another size: the lit part, and the largest of its shape. */
 static void propose_scaled(Search *search, int side, FoveaCrop other)
 {
     const FoveaCrop all = search->sides[side].bounds;
@@ -160,7 +153,7 @@ static void propose_all(Search *search)
     for (int s = 0; s < 2; s++)
         propose_scaled(search, s, all[!s]);
 
-    /* Bars in the same places need no crop that would round their edges. */
+    /* Bars that both have in the same places are cut off after scaling; see find_common_bars(). */
     const FoveaCrop expected = map_part(search->lit[0], all[0], all[1]);
     const bool same_bars =
         contains(expected, search->lit[1], RINGING) && contains(search->lit[1], expected, RINGING);
@@ -187,8 +180,8 @@ static const Candidate *likeliest(const Search *search)
     return &search->candidates[0];
 }
 
-/* A crop that was worked out from a shape is only as exact as its rounding, so one that follows the
- * reference's own edges wins a close contest. */
+/* A crop that was worked out from a shape may be a row out through rounding. It gets a small
+ * penalty, so that one which follows the reference's own edges is preferred. */
 static double mismatch_of(const Search *search, const Candidate *candidate)
 {
     const FoveaCrop *parts = candidate->parts;
@@ -229,12 +222,13 @@ static bool leaves_out_only_padding(const Search *search, const Candidate *candi
     return true;
 }
 
-/* Along one axis of `length`: narrows it to even places within what is lit, if what lies outside
- * looks like bars. A dark sky is on one side only, and a title on black leaves too little. */
+/* `start` and `size` give the lit part of an axis of `length`. They are rounded inwards to even
+ * places if the rest looks like bars, and else widened to the whole axis. Darkness on one side
+ * only, as of a night sky, is not bars, and nor is the black round a small title. */
 static void trim_bars(int length, int *start, int *size)
 {
     const int before = *start, after = length - *start - *size;
-    if (*size < larger(length / 4, 4) || abs(before - after) > length / 50 + 2) {
+    if (*size < imax(length / 4, 4) || abs(before - after) > length / 50 + 2) {
         *start = 0;
         *size = length;
         return;

@@ -1,9 +1,10 @@
+/* Applies a recipe to a frame: each plane goes through the operations that it needs, in turn. */
 #include "job/conform.h"
 
 #include "ops/plane/plane.h"
 #include "ops/scale/scale.h"
 
-/* One plane on its way, and the buffer that it lies in, if any. */
+/* One plane between two operations, and the buffer that it lies in, if any. */
 typedef struct Stage {
     Rows rows;
     FoveaFormat format; /* of this plane alone */
@@ -232,8 +233,8 @@ static FoveaStatus conform_rgb(Conformer *conformer, Frame *frame, int index, Fo
     form->rgb = (FoveaPicture){sizeof(FoveaPicture), recipe.format, frame->source.memory};
     for (int p = 0; p < 3; p++) {
         Stage stage = first_stage(&frame->source, p, &form->rgb_buffers[p]);
-        TRY(conform_plane(conformer, &recipe, &conformer->scalers[index][3], &stage, &traits, 0,
-                          error));
+        TRY(conform_plane(conformer, &recipe, &conformer->scalers[index][SCALER_RGB], &stage,
+                          &traits, 0, error));
         form->rgb.data[p] = stage.rows.data;
         form->rgb.stride[p] = stage.rows.stride;
     }
@@ -260,6 +261,7 @@ static FoveaStatus conform_form(Conformer *conformer, Frame *frame, int index, F
     const Recipe *recipe = &conformer->recipes[index];
     const FoveaPicture *source = &frame->source;
     Form *form = &frame->forms[index];
+    Scaler **scalers = conformer->scalers[index];
     Traits traits = frame->traits;
     TRY(check_change(&conformer->reader->traits, &traits, recipe->format.depth, error));
 
@@ -269,13 +271,13 @@ static FoveaStatus conform_form(Conformer *conformer, Frame *frame, int index, F
     if (recipe->keeps_rgb && conformer->chroma)
         TRY(conform_rgb(conformer, frame, index, error));
     if (traits.rgb)
-        TRY(convert_rgb(conformer, recipe, &conformer->scalers[index][2], stages, &traits, error));
+        TRY(convert_rgb(conformer, recipe, &scalers[SCALER_TO_YUV], stages, &traits, error));
 
     form->picture = (FoveaPicture){sizeof(FoveaPicture), recipe->format, source->memory};
     for (int p = 0; p < planes_wanted(conformer, &recipe->format); p++) {
         TRY(unpack(conformer, &stages[p], source, p, error));
-        TRY(conform_plane(conformer, recipe, &conformer->scalers[index][p > 0], &stages[p], &traits,
-                          p, error));
+        Scaler **scaler = &scalers[p == 0 ? SCALER_LUMA : SCALER_CHROMA];
+        TRY(conform_plane(conformer, recipe, scaler, &stages[p], &traits, p, error));
         assert(stages[p].rows.memory == source->memory);
         form->picture.data[p] = stages[p].rows.data;
         form->picture.stride[p] = stages[p].rows.stride;

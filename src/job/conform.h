@@ -9,15 +9,15 @@
 
 enum { MAX_FORMS = 9 * 4 }; /* every depth in every layout; RGB has one layout, and 3 matrices */
 
-/* What one input's frames are to become. */
+/* How one input's frames are conformed. The result is called a form of the frame. */
 typedef struct Recipe {
     FoveaFormat format;
     bool full_range;
     int matrix;     /* with which RGB becomes YUV: BT.601's, 709's or 2020's code point */
     bool keeps_rgb; /* for the metrics that read colour, beside the YUV */
     FoveaCrop crop; /* in the upright first frame; a width of 0 means none */
-    /* If its width is not 0, the crop is scaled to this size instead of the format's, and what is
-     * kept of that starts at its x and y, which are even. */
+    /* For cutting off bars after scaling; a width of 0 means none. The crop is scaled to this width
+     * and height, and the picture of `format` is cut out of that at this x and y, both even. */
     FoveaCrop canvas;
     const char *scaler;
     const Plugin *plugin; /* if libswscale may be needed */
@@ -34,14 +34,16 @@ static inline FoveaFormat scaled_format(const Recipe *recipe)
     return format;
 }
 
+enum { SCALER_LUMA, SCALER_CHROMA, SCALER_TO_YUV, SCALER_RGB, SCALERS_PER_FORM };
+
 /* Conforms frames for one thread at a time. `scalers` start zeroed. */
 typedef struct Conformer {
     Reader *reader;
     const Recipe *recipes; /* one for each form */
     int form_count;
     StepRunner steps;
-    bool chroma;                   /* whether it is wanted */
-    Scaler *scalers[MAX_FORMS][4]; /* of luma, of chroma, from RGB, and of RGB */
+    bool chroma; /* whether it is wanted */
+    Scaler *scalers[MAX_FORMS][SCALERS_PER_FORM];
 } Conformer;
 
 static inline int planes_wanted(const Conformer *conformer, const FoveaFormat *format)

@@ -1,3 +1,4 @@
+/* Sets of frames, stored as ranges, from which a FoveaCoverage is made. */
 #include "job/coverage.h"
 
 #include <assert.h>

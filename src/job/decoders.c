@@ -13,13 +13,13 @@ enum {
     FRAMES_PER_LANE = 8,         /* about as many as a software decoder keeps for itself */
     HARDWARE_LANES = 7,          /* as many as a Hopper GPU has decoders */
     MOST_HARDWARE_LANES = 28,    /* of all inputs */
-    LEAST_HARDWARE_FRAMES = 100, /* so few are decoded before the hardware has started */
+    LEAST_HARDWARE_FRAMES = 100, /* software decodes fewer before the hardware has started */
 };
 
 /* What decoded frames may take while they wait, unless the job says otherwise. */
 #define HOST_BUDGET (INT64_C(2) << 30)
 #define DEVICE_BUDGET (INT64_C(16) << 30)
-enum { BUDGET_SHARE = 4 }; /* ...and at most this part of the memory that there is */
+enum { BUDGET_SHARE = 4 }; /* a budget is at most the memory divided by this */
 
 /* The device on which all of an input's frames are scored, or NULL. */
 static SharedDevice *device_of(const FoveaJob *job, const Input *input)
@@ -35,8 +35,8 @@ static SharedDevice *device_of(const FoveaJob *job, const Input *input)
     return device;
 }
 
-/* NULL if nothing stands against it. The emulator has no decoder, but takes software lanes' frames,
- * so that everything after the hardware can be tested. */
+/* Why hardware cannot decode this input, or NULL. The emulator has no decoder, but takes the frames
+ * of software lanes, so that everything after the hardware can be tested. */
 static const char *obstacle_to_hardware(const Conformer *conformer, const SharedDevice *device)
 {
     const Reader *reader = conformer->reader;
@@ -145,14 +145,18 @@ FoveaStatus fv_choose_decoders(const FoveaJob *job, const Input *input, FeedPara
     return plan_hardware(job, conformer, device, lanes, error);
 }
 
+static void trace_decoder(const Encode *encode, const Input *input)
+{
+    const Reader *reader = &input->reader;
+    if (reader->supplied)
+        fv_trace(&encode->ctx->warnings, "decoder",
+                 "%s: %" PRId64 " frames came from lanes, %" PRId64 " of them from hardware",
+                 name_of(input), reader->supplied, reader->by_hardware);
+}
+
 void fv_trace_decoders(const FoveaJob *job, const Encode *encode)
 {
-    const Input *inputs[] = {&job->reference.input, &encode->input};
-    for (int i = encode != job->encodes; i < COUNT(inputs); i++) {
-        const Reader *reader = &inputs[i]->reader;
-        if (reader->supplied)
-            fv_trace(&encode->ctx->warnings, "decoder",
-                     "%s: %" PRId64 " frames came from lanes, %" PRId64 " of them from hardware",
-                     name_of(inputs[i]), reader->supplied, reader->by_hardware);
-    }
+    if (encode == job->encodes)
+        trace_decoder(encode, &job->reference.input);
+    trace_decoder(encode, &encode->input);
 }

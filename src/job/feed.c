@@ -1,3 +1,4 @@
+/* A feed's ring of slots, and the scheduler's tasks that fill them. */
 #include "job/feed.h"
 
 #include "pairing/check.h"

@@ -13,7 +13,7 @@ typedef struct Feed Feed;
 typedef enum Thumbs { THUMBS_NONE, THUMBS_SPARSE, THUMBS_ALL } Thumbs;
 
 typedef struct FeedParams {
-    Conformer conformer; /* unused so far; the feed works on copies */
+    Conformer conformer; /* a template, which the feed copies for each of its slots */
     Thumbs thumbs;
     int64_t limit; /* nothing is read beyond this many frames */
     /* How many frames may be read at once. With 0, they are read inside fv_feed_take(). More than 1

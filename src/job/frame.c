@@ -1,3 +1,4 @@
+/* Allocating frames from a pool, and lending their pictures to contexts. */
 #include "job/frame.h"
 
 #include <string.h>

@@ -1,9 +1,10 @@
+/* Compares the shapes of two inputs, and decides whether a container's crop is applied. */
 #include "job/framing.h"
 
 #include <math.h>
 
-/* Pixels that pair one to one are not stretched, whatever their tags say; nor does a missing tag
- * contradict another. */
+/* Parts of one size always agree, whatever their tags say. If either input does not state the shape
+ * of its pixels, it is also enough that the sizes in pixels have the same ratio. */
 bool fv_shapes_agree(const Traits *a, FoveaCrop part_of_a, const Traits *b, FoveaCrop part_of_b)
 {
     if (same_size(part_of_a, part_of_b) ||

@@ -37,7 +37,7 @@ static inline bool same_crop(FoveaCrop a, FoveaCrop b)
     return same_size(a, b) && a.x == b.x && a.y == b.y;
 }
 
-/* Nobody scales by so little on purpose. */
+/* Whether the sizes differ by about 3% or less, which suggests padding rather than scaling. */
 static inline bool is_near_size(FoveaCrop a, FoveaCrop b)
 {
     return !same_size(a, b) && abs(a.width - b.width) <= a.width / 32 &&

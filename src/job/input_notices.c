@@ -1,4 +1,5 @@
 /* What a job tells the user about its inputs' formats and tags. */
+#include <math.h>
 #include <string.h>
 
 #include "engine/colour.h"
@@ -19,6 +20,16 @@ void fv_encode_warn(const Encode *encode, const char *code, const char *format, 
     fovea_warn(encode->ctx, code, text.message);
 }
 
+/* `ratio` is the other input's frame rate over the interlaced one's. */
+static const char *deinterlacer_for(double ratio)
+{
+    if (fabs(ratio - 2) < 0.01)
+        return "bwdif=1, which makes a frame of each field";
+    if (fabs(ratio - 0.8) < 0.01)
+        return "fieldmatch,decimate, which undoes telecine";
+    return "bwdif=0 (bwdif=1 for a frame from each field, fieldmatch,decimate for telecined film)";
+}
+
 static void notice_interlacing(const Encode *encode, const Reader *const readers[2], int side)
 {
     if (!readers[side]->info.interlaced)
@@ -28,9 +39,9 @@ static void notice_interlacing(const Encode *encode, const Reader *const readers
         flags = "both --filter-ref and --filter-dis";
     fv_encode_warn(encode, "interlaced",
                    "%s is interlaced, and is scored as whole frames, although the models are made "
-                   "for progressive video. To deinterlace, give %s bwdif=0 (bwdif=1 for a frame "
-                   "from each field, fieldmatch,decimate for telecined film)",
-                   readers[side]->stream.name, flags);
+                   "for progressive video. To deinterlace, give %s %s",
+                   readers[side]->stream.name, flags,
+                   deinterlacer_for(rate_ratio(readers[!side], readers[side])));
 }
 
 static void notice_raw_format(const FoveaJob *job, const Encode *encode, const Reader *reader)
@@ -47,7 +58,7 @@ static void notice_raw_format(const FoveaJob *job, const Encode *encode, const R
                        reader->stream.name, fv_describe_format(format).text, reason.message);
 }
 
-static void notice_hdr(const Encode *encode, const Reader *reader)
+static void notice_dolby_vision(const Encode *encode, const Reader *reader)
 {
     if (reader->traits.dolby_vision_profile == 5)
         fv_encode_warn(encode, "dolby-vision",
@@ -55,20 +66,34 @@ static void notice_hdr(const Encode *encode, const Reader *reader)
                        "its own (IPT); they are compared as they are, which means something only "
                        "against the same profile. Convert it to HDR10 first",
                        reader->stream.name);
-    if (dynamic_range(&reader->traits) > DYNAMIC_RANGE_SDR)
-        fv_warn_of_hdr(encode->ctx, reader->stream.name);
 }
 
-/* H.273 gives some primaries and curves several code points. */
+/* One warning is enough, so the encode is named only if the reference is not tagged as HDR. */
+static void notice_hdr(const Encode *encode, const Reader *const readers[2])
+{
+    for (int s = 0; s < 2; s++) {
+        if (dynamic_range(&readers[s]->traits) > DYNAMIC_RANGE_SDR) {
+            fv_warn_of_hdr(encode->ctx, readers[s]->stream.name);
+            return;
+        }
+    }
+}
+
+/* H.273 has two code points for the same primaries. */
 static int primaries_of(const Traits *traits)
 {
-    return traits->colour.primaries == 7 ? 6 : traits->colour.primaries;
+    enum { SMPTE_170M = 6, SMPTE_240M = 7 };
+    return traits->colour.primaries == SMPTE_240M ? SMPTE_170M : traits->colour.primaries;
 }
 
+/* It has six for BT.709's curve. */
 static int transfer_of(const Traits *traits)
 {
+    enum { BT709 = 1, BT601 = 6, XVYCC = 11, BT1361 = 12, BT2020_10 = 14, BT2020_12 = 15 };
     const int code = traits->colour.transfer;
-    return code == 6 || code == 11 || code == 12 || code == 14 || code == 15 ? 1 : code;
+    if (code == BT601 || code == XVYCC || code == BT1361 || code == BT2020_10 || code == BT2020_12)
+        return BT709;
+    return code;
 }
 
 static bool tags_differ(int a, int b)
@@ -180,12 +205,13 @@ void fv_notice_inputs(const FoveaJob *job, Encode *encode)
     for (int s = 0; s < 2; s++) {
         notice_interlacing(encode, readers, s);
         notice_raw_format(job, encode, readers[s]);
-        notice_hdr(encode, readers[s]);
+        notice_dolby_vision(encode, readers[s]);
         /* These two are noticed in the frames, since they may begin anywhere. */
         encode->last_traits[s] = readers[s]->traits;
         encode->last_traits[s].transparent = false;
         encode->last_traits[s].film_grain = FILM_GRAIN_NONE;
     }
+    notice_hdr(encode, readers);
     notice_tags(job, encode);
     notice_framing(job, encode);
 }
@@ -227,8 +253,7 @@ static void notice_change(const Encode *encode, Input *input, Traits *known, con
 static bool same_samples(const FoveaPicture *a, const FoveaPicture *b)
 {
     for (int p = 0; p < 3 && a->data[p] && b->data[p]; p++) {
-        const size_t bytes =
-            (size_t)fovea_plane_width(&a->format, p) * (a->format.depth > 8 ? 2 : 1);
+        const size_t bytes = (size_t)fovea_plane_width(&a->format, p) * sample_size(&a->format);
         for (int y = 0; y < fovea_plane_height(&a->format, p); y++)
             if (memcmp((char *)a->data[p] + y * a->stride[p], (char *)b->data[p] + y * b->stride[p],
                        bytes) != 0)

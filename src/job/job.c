@@ -100,7 +100,7 @@ static int64_t expected_pairs(const FoveaJob *job, const Encode *encode)
     int64_t pairs = job->frame_limit;
     const Reader *readers[] = {&job->reference.input.reader, &encode->input.reader};
     for (int i = 0; i < COUNT(readers); i++) {
-        const int64_t left = readers[i]->info.frames - readers[i]->first - encode->unwanted;
+        const int64_t left = readers[i]->info.frames - readers[i]->first - encode->unscored_pairs;
         if (readers[i]->info.frames && left < pairs)
             pairs = left;
     }

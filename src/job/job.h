@@ -18,10 +18,10 @@ typedef struct Steps {
     int count;
 } Steps;
 
-/* What the reference and the encodes have in common. */
+/* The reading of one file, be it the reference or an encode. */
 typedef struct Input {
     Reader reader;
-    StepRunner steps; /* never run itself: each of the input's conformers starts from a copy */
+    StepRunner steps; /* a template, which each of the input's conformers copies */
     Window window;
 } Input;
 
@@ -44,6 +44,7 @@ static inline bool is_by_index(const Method *method)
     return !method->timing.timed && !method->by_content;
 }
 
+/* One encode, from its reader to its context. Each frame of the reference is offered to it. */
 typedef struct Encode {
     Input input;
     Recipe recipe; /* its format is that in which the encode is scored */
@@ -52,7 +53,7 @@ typedef struct Encode {
     Steps steps[2]; /* by FoveaSide */
     FoveaInputInfo reference_info; /* the reference's, with the steps taken for this encode */
     Traits last_traits[2];         /* by FoveaSide: of the frames in the last pair */
-    bool differs;                  /* from the reference, in some pair so far */
+    bool differs;                  /* in some sample so far, so it is not "identical" */
     FoveaContext *ctx;
     int device; /* its index in the back end */
 
@@ -60,18 +61,17 @@ typedef struct Encode {
     Lookahead *lookahead; /* NULL under pairing by index */
     Pairer pairer;        /* with `lookahead` */
     PairNotices notices;
-    History history;    /* of the pairs that were scored */
-    int64_t pairs;      /* made so far, whether scored or not */
-    int64_t unwanted;   /* how many of the first are not scored */
-    int64_t opening[2]; /* by FoveaSide: the indices of the first pair, even if first_pair leaves it
-                           out */
+    History history;        /* of the pairs that were scored */
+    int64_t pairs;          /* made so far, whether scored or not */
+    int64_t unscored_pairs; /* the first so many lie before the job's range */
+    int64_t opening[2];    /* by FoveaSide: the frames of the first pair, disregarding first_pair */
     int64_t resumes_at[2]; /* by FoveaSide: a run-up has dealt with the frames before this index */
     FoveaCoverage coverage;
-    bool before_start; /* the reference's frame is */
+    bool before_start; /* the reference's frame on offer lies before the job's start */
     bool ended;
     bool rejected;           /* it failed before its first frame was due, and takes no part */
-    bool ends_early;         /* the reference goes on... */
-    int64_t first_unreached; /* ...from the frame with this index */
+    bool ends_early;         /* it has ended before the reference */
+    int64_t first_unreached; /* if so, the first frame of the reference that it did not reach */
     FoveaStatus status;      /* of the failure that ended it */
     FoveaError error;
 } Encode;
@@ -86,7 +86,7 @@ struct FoveaJob {
     PipeGroup pipes;
 
     int64_t frame_limit; /* INT64_MAX for none */
-    double start, end;   /* the reference's frames from the one time up to the other are scored */
+    double start, end;   /* of the part of the reference that is scored, in seconds */
     int64_t first_pair;
     bool range_is_checked;
     int threads; /* as in FoveaParams, but never 0 */
@@ -95,7 +95,7 @@ struct FoveaJob {
     int lanes;
     int64_t decode_memory;
     bool as_is;
-    bool by_index; /* every encode is paired so */
+    bool by_index; /* all encodes are paired by index, so a range starts by skipping frames */
     FoveaProgressCallback on_progress;
     void *opaque;
 
@@ -104,7 +104,7 @@ struct FoveaJob {
     atomic_bool stop;
 };
 
-/* A pair's number in a whole run, of which the job may be a range that began by skipping. */
+/* The number that a pair would have if the job had started from the first frames. */
 static inline int64_t whole_run_pair(const FoveaJob *job, int64_t pair)
 {
     const Reader *reference = &job->reference.input.reader;
@@ -191,7 +191,7 @@ void fv_account_for_decoding(const FoveaJob *job, Encode *encode);
 FoveaStatus fv_plan_pairing(FoveaJob *job, const FoveaJobParams *params, FoveaError *error);
 /* Sets the encode's FoveaInputInfo.pairing. */
 void fv_name_pairing(Encode *encode, bool by_time);
-void fv_init_pairer(const FoveaJob *job, Encode *encode, Source reference, Source own);
+void fv_init_pairer(const FoveaJob *job, Encode *encode, FrameSource reference, FrameSource own);
 FoveaStatus fv_start_pairing(FoveaJob *job, Encode *encode, FoveaError *error);
 
 /* run_up.c: where it can, brings the pairers up to the job's range and sets the readers to start

@@ -1,3 +1,5 @@
+/* Schedules decoding in lanes: when the next segment is cut, which lane decodes it, and how many
+ * decoded frames may wait. Cutting and decoding themselves are the plug-in's. */
 #include "job/lanes.h"
 
 #include "device/queue.h"
@@ -6,9 +8,9 @@
 #include "picture/picture.h"
 
 enum {
-    MAX_PIECES = 2 * MAX_LANES,
+    MAX_SEGMENTS = 2 * MAX_LANES,
     MOST_CUT_BYTES = 256 << 20, /* of packets that wait for a lane */
-    HEAD_FRAMES = 8,            /* that the first piece may hold whatever the others do */
+    HEAD_FRAMES = 8,            /* that the first segment may hold even when memory is used up */
     KEY_FRAME_COST = 3,         /* in ordinary frames, roughly */
     LONGEST_SOFTWARE_GOP = 1000,
     LONGEST_HARDWARE_GOP = 20000,
@@ -26,19 +28,20 @@ typedef struct LaneSlot {
     Queue *queue; /* if frames wait on a device */
 } LaneSlot;
 
-/* A segment, and its frames so far. */
-typedef struct Piece {
+/* A segment, and the state of its decoding. */
+typedef struct SegmentWork {
     Segment *segment;
     SegmentInfo info;
     int64_t position; /* of its first frame, among those that the lanes give */
     FoveaPicture *pictures;
     int decoded, taken;
     LaneSlot *slot; /* while it is being decoded */
-    double started; /* when it got that */
+    double started; /* when it got that slot */
     bool busy, failed, by_hardware;
-} Piece;
+} SegmentWork;
 
-/* The scheduler's lock guards it, but a busy piece's lane and next picture are its task's. */
+/* The scheduler's lock guards all this, except that a busy segment's task owns its lane and its
+ * next picture. */
 struct Lanes {
     TaskSource source;
     FrameSupply supply;
@@ -53,21 +56,21 @@ struct Lanes {
     bool hardware_works; /* until it fails on a segment's first frame */
     double caution;      /* multiplies the time that a core is expected to need */
 
-    Piece pieces[MAX_PIECES]; /* a ring */
+    SegmentWork ring[MAX_SEGMENTS];
     int64_t head, end;
     bool cutting, cutting_ended, closed;
     int64_t frames_cut, frames_taken, waiting_bytes;
     int held;
 };
 
-static Piece *piece_at(const Lanes *lanes, int64_t index)
+static SegmentWork *work_at(const Lanes *lanes, int64_t index)
 {
-    return (Piece *)&lanes->pieces[index % MAX_PIECES];
+    return (SegmentWork *)&lanes->ring[index % MAX_SEGMENTS];
 }
 
-static bool awaits_lane(const Piece *piece)
+static bool awaits_lane(const SegmentWork *work)
 {
-    return !piece->slot && !piece->failed && piece->decoded < piece->info.frames;
+    return !work->slot && !work->failed && work->decoded < work->info.frames;
 }
 
 static const LaneSlot *free_slot(const Lanes *lanes, bool hardware)
@@ -78,44 +81,44 @@ static const LaneSlot *free_slot(const Lanes *lanes, bool hardware)
     return NULL;
 }
 
-/* At the pace at which frames have been taken so far. Some must have been. */
+/* When a frame will be needed, at the pace so far. At least one frame must have been taken. */
 static double seconds_until_due(const Lanes *lanes, int64_t position)
 {
     const double seconds_so_far = fv_clock_seconds() - lanes->started;
     return (double)(position - lanes->frames_taken) * seconds_so_far / (double)lanes->frames_taken;
 }
 
-/* A core is many times slower than a hardware decoder, so it takes only a piece that it can finish
- * before the piece is due. */
-static bool core_would_be_in_time(const Lanes *lanes, const Piece *piece)
+/* A core is many times slower than a hardware decoder, so it takes only a segment that it can
+ * finish before the segment is due. */
+static bool core_would_be_in_time(const Lanes *lanes, const SegmentWork *work)
 {
     const FoveaFormat *format = &lanes->reader->traits.format;
-    const double pixels = (double)piece->info.frames * format->width * format->height;
+    const double pixels = (double)work->info.frames * format->width * format->height;
     const double needed =
-        (double)piece->info.bytes / SOFTWARE_BYTES_PER_SECOND + pixels / SOFTWARE_PIXELS_PER_SECOND;
-    return lanes->frames_taken > 4 * piece->info.frames &&
-           needed * lanes->caution < seconds_until_due(lanes, piece->position);
+        (double)work->info.bytes / SOFTWARE_BYTES_PER_SECOND + pixels / SOFTWARE_PIXELS_PER_SECOND;
+    return lanes->frames_taken > 4 * work->info.frames &&
+           needed * lanes->caution < seconds_until_due(lanes, work->position);
 }
 
-static const LaneSlot *slot_for(const Lanes *lanes, const Piece *piece)
+static const LaneSlot *slot_for(const Lanes *lanes, const SegmentWork *work)
 {
-    if (piece->slot)
-        return piece->slot;
+    if (work->slot)
+        return work->slot;
     if (!lanes->hardware_works)
         return free_slot(lanes, false);
     const LaneSlot *slot = free_slot(lanes, true);
-    if (!slot && lanes->params.cores_help && core_would_be_in_time(lanes, piece))
+    if (!slot && lanes->params.cores_help && core_would_be_in_time(lanes, work))
         return free_slot(lanes, false);
     return slot;
 }
 
 static bool wants_cutting(const Lanes *lanes)
 {
-    if (lanes->cutting || lanes->cutting_ended || lanes->end - lanes->head == MAX_PIECES)
+    if (lanes->cutting || lanes->cutting_ended || lanes->end - lanes->head == MAX_SEGMENTS)
         return false;
-    if (lanes->head == lanes->end || !awaits_lane(piece_at(lanes, lanes->end - 1)))
+    if (lanes->head == lanes->end || !awaits_lane(work_at(lanes, lanes->end - 1)))
         return true;
-    /* Beside hardware, cores need pieces that lie far ahead. */
+    /* Beside hardware, cores need segments that lie far ahead. */
     return lanes->hardware_works && lanes->params.cores_help &&
            lanes->waiting_bytes < MOST_CUT_BYTES &&
            lanes->frames_cut - lanes->frames_taken < 4 * (int64_t)lanes->params.most_held;
@@ -127,16 +130,16 @@ static bool find_task(const TaskSource *source, Task *task)
     const bool has_room = lanes->held < lanes->params.most_held;
     const bool cuts = wants_cutting(lanes);
     for (int64_t index = lanes->head; index < lanes->end; index++) {
-        const Piece *piece = piece_at(lanes, index);
+        const SegmentWork *work = work_at(lanes, index);
         const bool first = index == lanes->head;
-        if (piece->failed)
+        if (work->failed)
             return false;
         if (!first && cuts)
             break;
-        if (piece->busy || piece->decoded == piece->info.frames ||
-            !(has_room || (first && piece->decoded - piece->taken < HEAD_FRAMES)))
+        if (work->busy || work->decoded == work->info.frames ||
+            !(has_room || (first && work->decoded - work->taken < HEAD_FRAMES)))
             continue;
-        const LaneSlot *slot = slot_for(lanes, piece);
+        const LaneSlot *slot = slot_for(lanes, work);
         if (slot) {
             *task = (Task){first ? PRIORITY_READ : PRIORITY_AHEAD, TASK_DECODE, index, slot};
             return true;
@@ -153,38 +156,38 @@ static void start_task(TaskSource *source, const Task *task)
         lanes->cutting = true;
         return;
     }
-    Piece *piece = piece_at(lanes, task->frame);
-    if (!piece->slot) {
-        lanes->waiting_bytes -= piece->info.bytes;
-        piece->started = fv_clock_seconds();
+    SegmentWork *work = work_at(lanes, task->frame);
+    if (!work->slot) {
+        lanes->waiting_bytes -= work->info.bytes;
+        work->started = fv_clock_seconds();
     }
-    piece->slot = (LaneSlot *)task->detail;
-    piece->slot->in_use = true;
-    piece->by_hardware = piece->slot->hardware;
-    piece->busy = true;
+    work->slot = (LaneSlot *)task->detail;
+    work->slot->in_use = true;
+    work->by_hardware = work->slot->hardware;
+    work->busy = true;
     lanes->held++;
 }
 
-static FoveaStatus cut(Lanes *lanes, Piece *piece)
+static FoveaStatus cut(Lanes *lanes, SegmentWork *work)
 {
     const Plugin *plugin = lanes->reader->plugin;
     const int longest = lanes->params.hardware ? LONGEST_HARDWARE_GOP : LONGEST_SOFTWARE_GOP;
-    *piece = (Piece){0};
-    if (!(piece->segment = plugin->cut(lanes->decoder, longest, &piece->info)))
+    *work = (SegmentWork){0};
+    if (!(work->segment = plugin->cut(lanes->decoder, longest, &work->info)))
         return FOVEA_END;
-    if (!(piece->pictures = calloc(piece->info.frames, sizeof(FoveaPicture)))) {
-        plugin->free_segment(&piece->segment);
+    if (!(work->pictures = calloc(work->info.frames, sizeof(FoveaPicture)))) {
+        plugin->free_segment(&work->segment);
         return FOVEA_END;
     }
     return FOVEA_OK;
 }
 
-static void add_piece(Lanes *lanes)
+static void add_work(Lanes *lanes)
 {
-    Piece *piece = piece_at(lanes, lanes->end++);
-    piece->position = lanes->frames_cut;
-    lanes->frames_cut += piece->info.frames;
-    lanes->waiting_bytes += piece->info.bytes;
+    SegmentWork *work = work_at(lanes, lanes->end++);
+    work->position = lanes->frames_cut;
+    lanes->frames_cut += work->info.frames;
+    lanes->waiting_bytes += work->info.bytes;
 }
 
 static FoveaStatus open_lane(const Lanes *lanes, LaneSlot *slot, FoveaError *error)
@@ -225,78 +228,78 @@ static FoveaStatus run_task(TaskSource *source, const Task *task, Scratch *scrat
 {
     (void)scratch;
     Lanes *lanes = (Lanes *)source;
-    Piece *piece = piece_at(lanes, task->frame);
+    SegmentWork *work = work_at(lanes, task->frame);
     if (task->kind == TASK_CUT)
-        return cut(lanes, piece);
+        return cut(lanes, work);
 
-    LaneSlot *slot = piece->slot;
+    LaneSlot *slot = work->slot;
     if (!slot->lane)
         TRY(open_lane(lanes, slot, error));
     FoveaPicture decoded;
-    if (!lanes->reader->plugin->decode_in_lane(slot->lane, piece->segment, &decoded))
+    if (!lanes->reader->plugin->decode_in_lane(slot->lane, work->segment, &decoded))
         return FOVEA_ERR_DATA;
-    const FoveaStatus status = keep(lanes, slot, &decoded, &piece->pictures[piece->decoded], error);
+    const FoveaStatus status = keep(lanes, slot, &decoded, &work->pictures[work->decoded], error);
     fovea_picture_release(&decoded);
     return status;
 }
 
-/* How many software lanes could be busy at once, with pieces like this one. On average they are
+/* How many software lanes could be busy at once, with segments like this one. On average they are
  * half way through theirs. */
-static int64_t possible_lanes(const LanesParams *params, const Piece *piece)
+static int64_t possible_lanes(const LanesParams *params, const SegmentWork *work)
 {
     int64_t frames = 2 * (int64_t)params->most_held;
     if (params->expected_frames && params->expected_frames < frames)
         frames = params->expected_frames;
-    return frames / (piece->info.frames + 1) + 1;
+    return frames / (work->info.frames + 1) + 1;
 }
 
-static bool software_is_useful(const LanesParams *params, const Piece *piece)
+static bool software_is_useful(const LanesParams *params, const SegmentWork *work)
 {
     return params->software && params->software >= params->least_useful &&
-           possible_lanes(params, piece) >= params->least_useful;
+           possible_lanes(params, work) >= params->least_useful;
 }
 
-/* Lets another lane start the piece again. The lane that had it stays in use, since it is half way.
- */
-static void give_back(Lanes *lanes, Piece *piece)
+/* Lets another lane start the segment again. The lane that had it is never used again, since its
+ * decoder stands in mid-segment. */
+static void give_back(Lanes *lanes, SegmentWork *work)
 {
-    for (int i = 0; i <= piece->decoded; i++)
-        fovea_picture_release(&piece->pictures[i]);
-    lanes->held -= piece->decoded;
-    lanes->waiting_bytes += piece->info.bytes;
-    piece->decoded = 0;
-    piece->slot = NULL;
+    for (int i = 0; i <= work->decoded; i++)
+        fovea_picture_release(&work->pictures[i]);
+    lanes->held -= work->decoded;
+    lanes->waiting_bytes += work->info.bytes;
+    work->decoded = 0;
+    work->slot = NULL;
 }
 
-static bool core_is_late(const Lanes *lanes, const Piece *piece)
+static bool core_is_late(const Lanes *lanes, const SegmentWork *work)
 {
     const double per_frame =
-        (fv_clock_seconds() - piece->started) / (piece->decoded - 1 + KEY_FRAME_COST);
-    return per_frame * (piece->info.frames - piece->decoded) >
-           seconds_until_due(lanes, piece->position + piece->info.frames);
+        (fv_clock_seconds() - work->started) / (work->decoded - 1 + KEY_FRAME_COST);
+    return per_frame * (work->info.frames - work->decoded) >
+           seconds_until_due(lanes, work->position + work->info.frames);
 }
 
-/* Whether a hardware lane is sure to be free for this piece before its turn. */
+/* Whether a hardware lane is sure to be free for this segment before its turn. */
 static bool hardware_will_come_by(const Lanes *lanes, int64_t index)
 {
     for (int64_t earlier = lanes->head; earlier < index; earlier++) {
-        const LaneSlot *slot = piece_at(lanes, earlier)->slot;
+        const LaneSlot *slot = work_at(lanes, earlier)->slot;
         if (slot && slot->hardware)
             return true;
     }
     return index > lanes->head && free_slot(lanes, true);
 }
 
-/* The failed lane stays in use, since its state is unknown. A card that cannot decode the stream
- * says so at once, and software lanes may then take its pieces. */
-static void handle_failure(Lanes *lanes, Piece *piece)
+/* The failed lane is never used again, since its state is unknown. A card that cannot decode the
+ * stream says so at once, and software lanes may then take its segments. */
+static void handle_failure(Lanes *lanes, SegmentWork *work)
 {
     lanes->held--;
-    if (piece->by_hardware && !piece->decoded && software_is_useful(&lanes->params, piece)) {
+    if (work->by_hardware && !work->decoded && software_is_useful(&lanes->params, work)) {
         lanes->hardware_works = false;
-        give_back(lanes, piece);
+        give_back(lanes, work);
     } else {
-        piece->failed = true;
+        work->failed = true;
     }
 }
 
@@ -305,23 +308,23 @@ static void finish_task(TaskSource *source, const Task *task, FoveaStatus status
 {
     (void)error;
     Lanes *lanes = (Lanes *)source;
-    Piece *piece = piece_at(lanes, task->frame);
+    SegmentWork *work = work_at(lanes, task->frame);
     if (task->kind == TASK_CUT) {
         lanes->cutting = false;
         lanes->cutting_ended = status != FOVEA_OK;
         if (status == FOVEA_OK)
-            add_piece(lanes);
+            add_work(lanes);
     } else {
-        piece->busy = false;
+        work->busy = false;
         if (status < 0) {
-            handle_failure(lanes, piece);
-        } else if (++piece->decoded == piece->info.frames) {
-            piece->slot->in_use = false;
-            piece->slot = NULL;
-        } else if (lanes->hardware_works && !piece->by_hardware && core_is_late(lanes, piece) &&
+            handle_failure(lanes, work);
+        } else if (++work->decoded == work->info.frames) {
+            work->slot->in_use = false;
+            work->slot = NULL;
+        } else if (lanes->hardware_works && !work->by_hardware && core_is_late(lanes, work) &&
                    hardware_will_come_by(lanes, task->frame)) {
             lanes->caution *= 2;
-            give_back(lanes, piece);
+            give_back(lanes, work);
         }
     }
     fv_source_update(lanes->consumer);
@@ -329,11 +332,11 @@ static void finish_task(TaskSource *source, const Task *task, FoveaStatus status
 
 static const TaskSourceClass lanes_class = {find_task, start_task, run_task, finish_task};
 
-/* A later piece may have taken the last lane that works. Then nothing can decode the first. */
+/* A later segment may have taken the last lane that works. Then nothing can decode the first. */
 static bool head_is_stuck(const Lanes *lanes)
 {
-    const Piece *piece = piece_at(lanes, lanes->head);
-    return piece->failed || (awaits_lane(piece) && !slot_for(lanes, piece));
+    const SegmentWork *work = work_at(lanes, lanes->head);
+    return work->failed || (awaits_lane(work) && !slot_for(lanes, work));
 }
 
 bool fv_lanes_ready(const Lanes *lanes)
@@ -342,16 +345,16 @@ bool fv_lanes_ready(const Lanes *lanes)
         return true;
     if (lanes->head == lanes->end)
         return lanes->cutting_ended;
-    const Piece *piece = piece_at(lanes, lanes->head);
-    return piece->taken < piece->decoded || head_is_stuck(lanes);
+    const SegmentWork *work = work_at(lanes, lanes->head);
+    return work->taken < work->decoded || head_is_stuck(lanes);
 }
 
-static void free_piece(const Lanes *lanes, Piece *piece)
+static void free_work(const Lanes *lanes, SegmentWork *work)
 {
-    for (int i = piece->taken; i < piece->info.frames; i++)
-        fovea_picture_release(&piece->pictures[i]);
-    free(piece->pictures);
-    lanes->reader->plugin->free_segment(&piece->segment);
+    for (int i = work->taken; i < work->info.frames; i++)
+        fovea_picture_release(&work->pictures[i]);
+    free(work->pictures);
+    lanes->reader->plugin->free_segment(&work->segment);
 }
 
 /* Waits for the tasks, and frees all that they worked on. */
@@ -362,7 +365,7 @@ static void stop(Lanes *lanes)
     lanes->closed = true;
     fv_source_unlock(&lanes->source);
     for (; lanes->head < lanes->end; lanes->head++)
-        free_piece(lanes, piece_at(lanes, lanes->head));
+        free_work(lanes, work_at(lanes, lanes->head));
     for (LaneSlot *slot = lanes->slots; slot < lanes->slots + lanes->slot_count; slot++) {
         lanes->reader->plugin->close_lane(&slot->lane);
         if (slot->queue)
@@ -378,25 +381,25 @@ static bool supply_frame(FrameSupply *supply, Decoded *decoded)
     fv_source_lock(&lanes->source);
     while (!lanes->source.threaded && !fv_lanes_ready(lanes))
         fv_source_help(&lanes->source, true);
-    Piece *first = piece_at(lanes, lanes->head);
+    SegmentWork *first = work_at(lanes, lanes->head);
     if (lanes->head == lanes->end || first->taken == first->decoded) {
         fv_source_unlock(&lanes->source);
         stop(lanes);
         return false;
     }
     const FoveaPicture picture = first->pictures[first->taken++];
-    Piece piece = *first;
-    lanes->head += piece.taken == piece.info.frames;
+    SegmentWork work = *first;
+    lanes->head += work.taken == work.info.frames;
     lanes->held--;
     lanes->frames_taken++;
     fv_source_wake(&lanes->source);
     fv_source_unlock(&lanes->source);
 
-    lanes->reader->plugin->accept(lanes->decoder, piece.segment, decoded);
+    lanes->reader->plugin->accept(lanes->decoder, work.segment, decoded);
     decoded->picture = picture;
-    decoded->by_hardware = piece.by_hardware;
-    if (piece.taken == piece.info.frames)
-        free_piece(lanes, &piece);
+    decoded->by_hardware = work.by_hardware;
+    if (work.taken == work.info.frames)
+        free_work(lanes, &work);
     return true;
 }
 
@@ -423,9 +426,9 @@ Lanes *fv_lanes_open(Reader *reader, const LanesParams *params, TaskSource *cons
     for (int i = 0; i < params->hardware; i++)
         lanes->slots[i].hardware = true;
 
-    if (cut(lanes, lanes->pieces) == FOVEA_OK)
-        add_piece(lanes);
-    if (!lanes->end || (!params->hardware && !software_is_useful(params, lanes->pieces))) {
+    if (cut(lanes, lanes->ring) == FOVEA_OK)
+        add_work(lanes);
+    if (!lanes->end || (!params->hardware && !software_is_useful(params, lanes->ring))) {
         fv_lanes_close(&lanes);
         return NULL;
     }

@@ -1,7 +1,7 @@
 /* Decoding one input in lanes. The file is cut at key frames, the segments are decoded side by side
  * by hardware decoders and single-threaded software ones, and their frames wait to be taken in
- * order. At anything unusual, the reader's own decoder takes over again, so lanes change no result.
- */
+ * order. At damage or any change in the stream, the reader's own decoder takes over again, so lanes
+ * change no result. */
 #ifndef FV_JOB_LANES_H
 #define FV_JOB_LANES_H
 

@@ -1,3 +1,4 @@
+/* Reads and conforms one frame, and makes its thumbnails. */
 #include "job/load.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* A ring of times and thumbnails, filled from an input's window or by a second reader. */
 #include "job/lookahead.h"
 
 #include <assert.h>
@@ -7,7 +8,7 @@
 
 enum {
     CAPACITY = PAST_COLUMNS + 1 + MAX_AHEAD,
-    SEEK_FRAMES = 250, /* so few are decoded about as quickly as a seek passes them */
+    SEEK_FRAMES = 250, /* decoding fewer frames than this is as quick as seeking */
 };
 
 typedef struct Entry {
@@ -148,7 +149,7 @@ static FoveaStatus read_entry(Lookahead *lookahead, Entry *entry)
     return FOVEA_OK;
 }
 
-static FoveaStatus get_mark(void *opaque, int64_t position, Mark *mark)
+static FoveaStatus get_info(void *opaque, int64_t position, FrameInfo *info)
 {
     Lookahead *lookahead = opaque;
     assert(position >= lookahead->first && position < lookahead->first + CAPACITY);
@@ -162,30 +163,30 @@ static FoveaStatus get_mark(void *opaque, int64_t position, Mark *mark)
         lookahead->entries[lookahead->end++ % CAPACITY] = entry;
     }
     const Entry *entry = lookahead->entries[position % CAPACITY];
-    *mark = (Mark){entry->stamp.time, lookahead->params.thumbs ? &entry->thumb : NULL};
+    *info = (FrameInfo){entry->stamp.time, lookahead->params.thumbs ? &entry->thumb : NULL};
     return FOVEA_OK;
 }
 
 /* The pairer also counts the frames of a run-up, which the window never had. */
-static FoveaStatus get_pairers_mark(void *opaque, int64_t position, Mark *mark)
+static FoveaStatus get_info_for_pairer(void *opaque, int64_t position, FrameInfo *info)
 {
     const Reader *reader = &((Lookahead *)opaque)->params.input->reader;
-    return get_mark(opaque, position - (reader->first - reader->info.skip), mark);
+    return get_info(opaque, position - (reader->first - reader->info.skip), info);
 }
 
-Source fv_lookahead_source(Lookahead *lookahead)
+FrameSource fv_lookahead_source(Lookahead *lookahead)
 {
-    return (Source){get_pairers_mark, lookahead};
+    return (FrameSource){get_info_for_pairer, lookahead};
 }
 
 bool fv_lookahead_advance(Lookahead *lookahead)
 {
     const int64_t head = lookahead->params.input->window.head;
-    Mark mark;
-    if (get_mark(lookahead, head, &mark) < 0)
+    FrameInfo info;
+    if (get_info(lookahead, head, &info) < 0)
         return false;
     forget_before(lookahead, head + 1 - PAST_COLUMNS);
-    /* A decoder takes much memory, and near the start of a file it is soon brought back. */
+    /* A decoder takes much memory. Near the start of a file, opening it again later is cheap. */
     if (lookahead->reader.kind && lookahead->reader.located < 2 * SEEK_FRAMES)
         close_reader(lookahead);
     return true;

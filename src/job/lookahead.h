@@ -28,7 +28,7 @@ void fv_lookahead_free(Lookahead **lookahead);
 /* Makes its window at least so long. */
 void fv_lookahead_widen(Lookahead *lookahead, int window);
 /* An input that fails seems to end there. The run says why, if it gets that far. */
-Source fv_lookahead_source(Lookahead *lookahead);
+FrameSource fv_lookahead_source(Lookahead *lookahead);
 /* Comes before each advance of the window. False if memory runs out. */
 bool fv_lookahead_advance(Lookahead *lookahead);
 

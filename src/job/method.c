@@ -16,8 +16,9 @@ static double frames_left(const Reader *reader)
     return (double)(reader->info.frames - reader->info.skip);
 }
 
-/* A change of rate keeps the duration. Otherwise the frames probably just bear another label, as
- * when a film is sped up or a tool assumes 25. Where it can, the content overrules this guess. */
+/* A real change of rate keeps the duration. If the durations differ too, the encode probably has
+ * the same frames with another stated rate, as when a film is sped up or a tool assumes 25. This is
+ * a first guess, which the pairer may overrule from the pictures. */
 static bool times_are_plausible(const Reader *reference, const Reader *encode)
 {
     const double ratio = rate_ratio(reference, encode);
@@ -92,12 +93,13 @@ FoveaStatus fv_plan_pairing(FoveaJob *job, const FoveaJobParams *params, FoveaEr
                 params->first_pair + (int64_t)fmin(fmax(early, 0), 0x1p50);
     } else {
         for (int e = 0; e < job->encode_count; e++)
-            job->encodes[e].unwanted = params->first_pair;
+            job->encodes[e].unscored_pairs = params->first_pair;
     }
     return FOVEA_OK;
 }
 
-/* A file's window serves the plain path. A pipe's must serve the searches too. */
+/* How many pictures may be held ahead. A file needs few, since a search reads it again. A pipe
+ * must hold all that a search looks at. */
 static int window_frames(const Encode *encode, const Input *input)
 {
     const FoveaFormat *format = &encode->recipe.format;
@@ -109,7 +111,7 @@ static int window_frames(const Encode *encode, const Input *input)
     return (int)fmin(frames, WINDOW_AHEAD);
 }
 
-void fv_init_pairer(const FoveaJob *job, Encode *encode, Source reference, Source own)
+void fv_init_pairer(const FoveaJob *job, Encode *encode, FrameSource reference, FrameSource own)
 {
     const Input *input = &job->reference.input;
     const int longest_gap =
@@ -139,8 +141,8 @@ FoveaStatus fv_start_pairing(FoveaJob *job, Encode *encode, FoveaError *error)
             return fv_no_memory(error);
         fv_lookahead_widen(*lookaheads[side], window_frames(encode, input));
     }
-    const Source reference = fv_lookahead_source(*lookaheads[0]);
-    const Source own = fv_lookahead_source(*lookaheads[1]);
+    const FrameSource reference = fv_lookahead_source(*lookaheads[0]);
+    const FrameSource own = fv_lookahead_source(*lookaheads[1]);
     if (has_run_up(encode)) {
         encode->pairer.cursor.reference = reference;
         encode->pairer.cursor.encode = own;

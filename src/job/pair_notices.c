@@ -49,7 +49,7 @@ void fv_notice_start(const FoveaJob *job, Encode *encode)
     trace_method(encode);
 }
 
-/* At differing rates, frames are left out all the time, and that is no news. */
+/* At differing rates, frames are left out all the time; one `frame-rate` warning covers those. */
 void fv_notice_unpaired(Encode *encode, FoveaSide side, Cause cause, bool held)
 {
     PairNotices *notices = &encode->notices;
@@ -231,8 +231,9 @@ void fv_notice_end(const FoveaJob *job, Encode *encode)
         if (2 * notices->stretched[s] > notices->compared)
             fv_encode_warn(encode, "levels",
                            "%s looks like %s stretched from limited to full range, which distorts "
-                           "the scores; a range tag is probably wrong or missing",
-                           names[s], names[!s]);
+                           "the scores. If its range tag is wrong or missing, give --filter-%s "
+                           "setparams=range=full",
+                           names[s], names[!s], s == FOVEA_SIDE_REFERENCE ? "ref" : "dis");
     if (notices->dropped > MAX_NAMED)
         fv_encode_warn(encode, "dropped-frame", "%s lacks frames in %" PRId64 " more places",
                        encode_name(encode), notices->dropped - MAX_NAMED);

@@ -12,11 +12,11 @@ struct Encode;
 typedef struct PairNotices {
     Stamp last[2];      /* the reference's and the encode's frames in the last pair */
     bool unexpected[2]; /* by FoveaSide: since then, a frame went unpaired, and not for its rate */
-    bool held;          /* since then, a frame of the reference was */
+    bool held;          /* since then, a frame of the reference was held */
     bool converted;     /* the rate has left some frame unpaired */
     int64_t dropped, repeated;      /* events, of which only the first few are named */
     int64_t compared, stretched[2]; /* pairs by their levels; the side that has the wider ones */
-    int64_t pairs, contested;       /* those that were not held; see PathStep */
+    int64_t pairs, contested;       /* pairs that were not held, and the contested ones of them */
     bool misaligned, unsure;
     Check *check; /* while pairing by index is being checked */
 } PairNotices;

@@ -12,11 +12,12 @@ FoveaStatus fv_context_failed(const Encode *encode, FoveaStatus status, FoveaErr
     return fv_fail(error, status, "%s: %s", encode_name(encode), fovea_error(encode->ctx));
 }
 
-/* A frame between two pairs belongs to the range that has the later pair. */
+/* Adds frames to a set of the coverage, unless they lie before the job's range. A frame between two
+ * pairs belongs to the range that has the later pair. */
 static FoveaStatus record(Encode *encode, FoveaFrameSet *set, int64_t first, int64_t last,
                           FoveaError *error)
 {
-    if (!encode->before_start && encode->pairs >= encode->unwanted &&
+    if (!encode->before_start && encode->pairs >= encode->unscored_pairs &&
         !fv_frame_set_add(set, first, last))
         return fv_no_memory(error);
     FoveaCoverage *coverage = &encode->coverage;
@@ -28,13 +29,14 @@ static FoveaStatus record(Encode *encode, FoveaFrameSet *set, int64_t first, int
 static FoveaStatus send_pair(const FoveaJob *job, Encode *encode, Frame *reference, Frame *frame,
                              FoveaError *error)
 {
-    encode->unwanted += encode->before_start;
+    encode->unscored_pairs += encode->before_start;
+    /* `opening` is where the range would begin if `first_pair` were 0. */
     const int64_t skipped = job->by_index ? job->first_pair : 0;
-    if (encode->pairs == encode->unwanted - (job->first_pair - skipped)) {
+    if (encode->pairs == encode->unscored_pairs - (job->first_pair - skipped)) {
         encode->opening[FOVEA_SIDE_REFERENCE] = reference->stamp.index - skipped;
         encode->opening[FOVEA_SIDE_DISTORTED] = frame->stamp.index - skipped;
     }
-    if (encode->pairs++ < encode->unwanted)
+    if (encode->pairs++ < encode->unscored_pairs)
         return FOVEA_AGAIN;
     if (!fv_history_add(&encode->history, (Stamp[]){reference->stamp, frame->stamp}))
         return fv_no_memory(error);

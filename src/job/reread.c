@@ -3,7 +3,7 @@
 
 #include "job/job.h"
 
-static const double SAME_FRAME = 0.002; /* seconds: what the history may be out by */
+static const double SAME_FRAME = 0.002; /* in seconds; History stores times no more exactly */
 
 FoveaStatus fv_reopen(const Reader *first, Reader *reader, int decoder_threads,
                       const atomic_bool *stop, FoveaError *error)
@@ -36,7 +36,7 @@ static bool seek_to(Reader *reader, double time, double lead, bool exact, FrameL
     return false;
 }
 
-/* Some containers land after the time asked for, so there are ever longer run-ups. */
+/* In some containers a seek lands after the time asked for, so earlier times are tried too. */
 bool fv_seek_frame(Reader *reader, double time, bool exact, FrameLocation *location)
 {
     static const double leads[] = {0, 2, 20};

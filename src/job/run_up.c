@@ -1,8 +1,9 @@
 /* Reaching a range of pairs without decoding all that lies before it.
  *
- * With readers of its own, an encode's pairer makes the first pair of the whole run, goes on by the
- * frames' times alone, which take no decoding, and sees pictures again for a run-up to the range.
- * If that goes well, the job takes over the pairer as it stands. If not, it starts from the top. */
+ * Using separate readers, an encode's pairer makes the first pair of the whole run. It then pairs
+ * by times alone, which takes no decoding, until shortly before the range. For that last stretch,
+ * the run-up, it sees pictures again. If they confirm the pairs, the job continues with that
+ * pairer; if not, it decodes from the first frames. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -16,100 +17,100 @@ enum {
     LEAST_SHARP = 4,    /* pairs of a run-up that the content must have shown to be right */
 };
 
-/* One input's marks, by position. A frame that is passed over has no thumbnail. */
-typedef struct Track {
+/* What the run-up knows of one input's frames, by position. A frame that is passed over has no
+ * thumbnail. */
+typedef struct RunUpInput {
     Reader reader;
     Conformer conformer;
     bool thumbs;
     int64_t skip;
-    Mark *marks;
+    FrameInfo *frames;
     int64_t count;
     int64_t seen_from; /* no frame from this position on was passed over */
     int64_t kept_from; /* the thumbnails before it are freed */
-} Track;
+} RunUpInput;
 
 typedef struct RunUp {
     const FoveaJob *job;
-    Track tracks[2]; /* by FoveaSide, as are the arrays below */
+    RunUpInput inputs[2]; /* by FoveaSide, as are the arrays below */
     Pairer *pairer;
     int64_t pairs;
     Stamp opening[2], last[2]; /* the first pair, and the last that is not held */
     bool starts_earlier[2];
-    int sharp; /* pairs since the last shift */
+    int sharp; /* pairs since the last shift that the pictures have confirmed */
 } RunUp;
 
 static double time_of(const Reader *reader, int64_t index)
 {
-    const FoveaRatio rate = reader->info.frame_rate;
-    if (reader->coded)
-        return reader->coded[index].time;
-    return rate.num ? (double)index * rate.den / rate.num : NAN;
+    return reader->coded ? reader->coded[index].time : time_by_rate(reader, index);
 }
 
-static FoveaStatus add_thumbnail(Track *track, Frame *frame)
+static FoveaStatus add_thumbnail(RunUpInput *input, Frame *frame)
 {
-    TRY(fv_make_thumbnails(&track->conformer, frame, false, NULL));
+    TRY(fv_make_thumbnails(&input->conformer, frame, false, NULL));
     Thumb *thumb = malloc(sizeof(Thumb));
     if (!thumb)
         return FOVEA_ERR_MEMORY;
     *thumb = frame->forms->thumb;
-    track->marks[track->count - 1].thumb = thumb;
+    input->frames[input->count - 1].thumb = thumb;
     return FOVEA_OK;
 }
 
 /* Adds the next frame that is not passed over, and those before it. */
-static FoveaStatus read_on(Track *track)
+static FoveaStatus read_on(RunUpInput *input)
 {
     FrameLocation location;
     Frame *frame;
-    FoveaStatus status = fv_reader_locate(&track->reader, &location, NULL);
+    FoveaStatus status = fv_reader_locate(&input->reader, &location, NULL);
     if (status != FOVEA_OK)
         return status;
-    TRY(fv_load_frame(&track->conformer, &location, &frame, NULL));
-    const int64_t position = location.index - track->skip;
-    if (position > track->count)
-        track->seen_from = position;
-    while (track->count <= position && fv_grow(&track->marks, (size_t)track->count, sizeof(Mark))) {
-        track->marks[track->count] = (Mark){time_of(&track->reader, track->skip + track->count)};
-        track->count++;
+    TRY(fv_load_frame(&input->conformer, &location, &frame, NULL));
+    const int64_t position = location.index - input->skip;
+    if (position > input->count)
+        input->seen_from = position;
+    while (input->count <= position &&
+           fv_grow(&input->frames, (size_t)input->count, sizeof(FrameInfo))) {
+        input->frames[input->count] =
+            (FrameInfo){time_of(&input->reader, input->skip + input->count)};
+        input->count++;
     }
-    if (track->count <= position)
+    if (input->count <= position)
         status = FOVEA_ERR_MEMORY;
-    else if (track->thumbs)
-        status = add_thumbnail(track, frame);
+    else if (input->thumbs)
+        status = add_thumbnail(input, frame);
     fv_frame_release(frame);
     return status;
 }
 
-static FoveaStatus get_mark(void *opaque, int64_t position, Mark *mark)
+static FoveaStatus get_info(void *opaque, int64_t position, FrameInfo *info)
 {
-    Track *track = opaque;
-    while (track->count <= position) {
-        const FoveaStatus status = read_on(track);
+    RunUpInput *input = opaque;
+    while (input->count <= position) {
+        const FoveaStatus status = read_on(input);
         if (status != FOVEA_OK)
             return status;
     }
-    *mark = track->marks[position];
+    *info = input->frames[position];
     return FOVEA_OK;
 }
 
-static void forget_before(Track *track, int64_t position)
+static void forget_before(RunUpInput *input, int64_t position)
 {
-    for (; track->kept_from < position; track->kept_from++)
-        free((Thumb *)track->marks[track->kept_from].thumb);
+    for (; input->kept_from < position; input->kept_from++)
+        free((Thumb *)input->frames[input->kept_from].thumb);
 }
 
-/* The first open frames. An input that ends is a failure, which the whole run will explain. */
-static bool find_open_frames(RunUp *run, Stamp open[2])
+/* The next frame of each input. False if one has ended or failed; a run from the top says why. */
+static bool find_next_frames(RunUp *run, Stamp next[2])
 {
     const int64_t positions[2] = {run->pairer->cursor.column, run->pairer->cursor.row};
     for (int side = 0; side < 2; side++) {
-        Track *track = &run->tracks[side];
-        Mark mark;
-        if (get_mark(track, positions[side], &mark) != FOVEA_OK)
+        RunUpInput *input = &run->inputs[side];
+        FrameInfo info;
+        if (get_info(input, positions[side], &info) != FOVEA_OK)
             return false;
-        open[side] = (Stamp){track->skip + positions[side], mark.time};
-        forget_before(track, positions[side] - PAST_COLUMNS);
+        next[side] = (Stamp){input->skip + positions[side], info.time};
+        forget_before(input, positions[side] - PAST_COLUMNS);
     }
     return !atomic_load(&run->job->stop);
 }
@@ -118,10 +119,10 @@ static bool find_open_frames(RunUp *run, Stamp open[2])
 static FoveaStatus take_step(RunUp *run)
 {
     const FoveaJob *job = run->job;
-    Stamp open[2];
-    if (!find_open_frames(run, open))
+    Stamp next[2];
+    if (!find_next_frames(run, next))
         return FOVEA_ERR_DATA;
-    if (job->start > 0 ? open[FOVEA_SIDE_REFERENCE].time >= job->start
+    if (job->start > 0 ? next[FOVEA_SIDE_REFERENCE].time >= job->start
                        : run->pairs == job->first_pair)
         return FOVEA_END;
     PathStep step;
@@ -136,9 +137,9 @@ static FoveaStatus take_step(RunUp *run)
     if (step.kind != STEP_PAIR)
         return FOVEA_OK;
     for (int side = 0; side < 2; side++) {
-        run->last[side] = open[side];
+        run->last[side] = next[side];
         if (!run->pairs)
-            run->opening[side] = open[side];
+            run->opening[side] = next[side];
     }
     run->pairs++;
     run->sharp += step.sharp;
@@ -152,13 +153,13 @@ static double pair_stride(const FoveaJob *job, const Timing *timing)
 }
 
 /* Has both readers pass over the frames up to the run-up. */
-static bool leap(RunUp *run)
+static bool skip_to_run_up(RunUp *run)
 {
     const FoveaJob *job = run->job;
     const Cursor *cursor = &run->pairer->cursor;
     const Timing *timing = &run->pairer->timing;
-    Track *reference = &run->tracks[FOVEA_SIDE_REFERENCE];
-    Track *encode = &run->tracks[FOVEA_SIDE_DISTORTED];
+    RunUpInput *reference = &run->inputs[FOVEA_SIDE_REFERENCE];
+    RunUpInput *encode = &run->inputs[FOVEA_SIDE_DISTORTED];
     const double frames = (RUN_UP + PAST_COLUMNS) * fmax(timing->ratio, 1);
     if (job->start > 0) {
         reference->reader.first_time = job->start - frames / frame_rate(&reference->reader);
@@ -170,18 +171,18 @@ static bool leap(RunUp *run)
         return false;
     const int64_t column = reference->seen_from;
     if (timing->trusted)
-        encode->reader.first_time = reference->marks[column].time - cursor->last.offset;
+        encode->reader.first_time = reference->frames[column].time - cursor->last.offset;
     else
         encode->reader.first += cursor->row + column - cursor->column;
     return read_on(encode) == FOVEA_OK;
 }
 
 /* Whether the pairer might look at a frame that was passed over. */
-static bool is_blind(const RunUp *run)
+static bool is_near_skipped_frames(const RunUp *run)
 {
     const Cursor *cursor = &run->pairer->cursor;
-    const int64_t column = run->tracks[FOVEA_SIDE_REFERENCE].seen_from;
-    const int64_t row = run->tracks[FOVEA_SIDE_DISTORTED].seen_from;
+    const int64_t column = run->inputs[FOVEA_SIDE_REFERENCE].seen_from;
+    const int64_t row = run->inputs[FOVEA_SIDE_DISTORTED].seen_from;
     return cursor->column < column + PAST_COLUMNS || cursor->row <= row;
 }
 
@@ -192,10 +193,10 @@ static bool reach_range(RunUp *run)
     while (!run->pairs)
         if (take_step(run) != FOVEA_OK)
             return false;
-    if (!leap(run))
+    if (!skip_to_run_up(run))
         return false;
     pairer->by_content = false;
-    while (is_blind(run))
+    while (is_near_skipped_frames(run))
         if (take_step(run) != FOVEA_OK)
             return false;
     pairer->by_content = by_content;
@@ -228,36 +229,37 @@ static bool may_run_up(const FoveaJob *job, const Encode *encode)
            (!encode->method.by_content || job->range_is_checked);
 }
 
-static bool open_track(FoveaJob *job, Encode *encode, FoveaSide side, Track *track)
+static bool open_input(FoveaJob *job, Encode *encode, FoveaSide side, RunUpInput *input)
 {
-    const Input *input = input_of(job, encode, side);
-    const Reader *first = &input->reader;
-    track->conformer = (Conformer){&track->reader, recipe_of(job, encode, side), 1, input->steps};
-    track->thumbs = encode->method.by_content;
-    if (fv_reopen(first, &track->reader, first->decoder_threads, &job->stop, NULL) != FOVEA_OK)
+    const Input *original = input_of(job, encode, side);
+    const Reader *first = &original->reader;
+    input->conformer =
+        (Conformer){&input->reader, recipe_of(job, encode, side), 1, original->steps};
+    input->thumbs = encode->method.by_content;
+    if (fv_reopen(first, &input->reader, first->decoder_threads, &job->stop, NULL) != FOVEA_OK)
         return false;
-    track->reader.first = track->skip = first->info.skip;
+    input->reader.first = input->skip = first->info.skip;
     return true;
 }
 
-static void close_track(Track *track)
+static void close_input(RunUpInput *input)
 {
-    forget_before(track, track->count);
-    free(track->marks);
-    fv_conformer_close(&track->conformer);
-    fv_reader_close(&track->reader);
+    forget_before(input, input->count);
+    free(input->frames);
+    fv_conformer_close(&input->conformer);
+    fv_reader_close(&input->reader);
 }
 
 /* Leaves the encode as if the job had made the run-up's steps. */
 static void take_over(const FoveaJob *job, Encode *encode, const RunUp *run)
 {
     const Cursor *cursor = &encode->pairer.cursor;
-    encode->resumes_at[FOVEA_SIDE_REFERENCE] = run->tracks[0].skip + cursor->column;
-    encode->resumes_at[FOVEA_SIDE_DISTORTED] = run->tracks[1].skip + cursor->row;
+    encode->resumes_at[FOVEA_SIDE_REFERENCE] = run->inputs[0].skip + cursor->column;
+    encode->resumes_at[FOVEA_SIDE_DISTORTED] = run->inputs[1].skip + cursor->row;
     fv_notice_run_up(job, encode, run->starts_earlier, run->opening, run->last);
     encode->pairs = run->pairs;
     if (job->start > 0)
-        encode->unwanted += run->pairs;
+        encode->unscored_pairs += run->pairs;
     for (int side = 0; side < 2; side++)
         encode->opening[side] = run->opening[side].index;
 }
@@ -265,18 +267,19 @@ static void take_over(const FoveaJob *job, Encode *encode, const RunUp *run)
 static void run_up(FoveaJob *job, Encode *encode)
 {
     RunUp run = {job, .pairer = &encode->pairer};
-    Track *tracks = run.tracks;
-    fv_init_pairer(job, encode, (Source){get_mark, &tracks[0]}, (Source){get_mark, &tracks[1]});
+    RunUpInput *inputs = run.inputs;
+    fv_init_pairer(job, encode, (FrameSource){get_info, &inputs[0]},
+                   (FrameSource){get_info, &inputs[1]});
     char text[128] = "starts from the first frames, as a run-up to the range settles nothing";
-    if (open_track(job, encode, 0, &tracks[0]) && open_track(job, encode, 1, &tracks[1]) &&
+    if (open_input(job, encode, 0, &inputs[0]) && open_input(job, encode, 1, &inputs[1]) &&
         reach_range(&run)) {
         take_over(job, encode, &run);
         fv_format(text, sizeof(text), "seeks to a run-up from the reference's frame %" PRId64,
-                  tracks[0].skip + tracks[0].seen_from);
+                  inputs[0].skip + inputs[0].seen_from);
     }
     fovea_trace(encode->ctx, "pairing", text);
-    close_track(&tracks[0]);
-    close_track(&tracks[1]);
+    close_input(&inputs[0]);
+    close_input(&inputs[1]);
 }
 
 void fv_run_up(FoveaJob *job)

@@ -12,6 +12,13 @@ PRINTF(3, 4) static void add_step(Steps *steps, const char *name, const char *fo
     steps->list[steps->count++] = (FoveaStep){name, detail};
 }
 
+static const char *matrix_name(int matrix)
+{
+    if (matrix == MATRIX_BT601)
+        return "BT.601";
+    return matrix == MATRIX_BT2020 ? "BT.2020" : "BT.709";
+}
+
 void fv_list_steps(const Reader *reader, const Recipe *recipe, Steps *steps)
 {
     static const char *const turns[] = {
@@ -34,7 +41,7 @@ void fv_list_steps(const Reader *reader, const Recipe *recipe, Steps *steps)
     if (reader->input.filter)
         steps->list[steps->count++] = (FoveaStep){"filter", reader->input.filter};
     if (traits->rgb)
-        add_step(steps, "rgb", "to YUV, %s, %s range", fv_matrix_name(recipe->matrix),
+        add_step(steps, "rgb", "to YUV, %s, %s range", matrix_name(recipe->matrix),
                  ranges[recipe->full_range]);
     if (turn.transpose || turn.flip_x || turn.flip_y)
         add_step(steps, "rotate", "%s", turns[4 * turn.transpose + 2 * turn.flip_y + turn.flip_x]);

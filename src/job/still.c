@@ -1,17 +1,19 @@
 /* Reading a scored frame again, for people to look at. */
 #include "fovea/log.h"
 #include "job/job.h"
+#include "util/plane.h"
 
+/* On the scale of 8 bits. */
 static float plane_sample(const FoveaPicture *picture, int plane, int x, int y)
 {
     const uint8_t *row = (const uint8_t *)picture->data[plane] + y * picture->stride[plane];
     const int depth = picture->format.depth;
-    return depth > 8 ? (float)((const uint16_t *)row)[x] / (float)(1 << (depth - 8)) : row[x];
+    return (float)sample_at(row, x, depth > 8) / (float)(1 << (depth - 8));
 }
 
 static uint8_t to_byte(float value)
 {
-    return (uint8_t)(value < 0 ? 0 : value > 255 ? 255 : value + 0.5f);
+    return (uint8_t)iclip((int)(value + 0.5f), 0, 255);
 }
 
 /* `red` and `blue` are those primaries' shares of luma. */
@@ -20,8 +22,7 @@ static void to_rgb(const FoveaPicture *picture, float red, float blue, bool full
 {
     const FoveaFormat *format = &picture->format;
     const bool grey = format->layout == FOVEA_LAYOUT_400;
-    const int shift_x = format->layout != FOVEA_LAYOUT_444;
-    const int shift_y = format->layout == FOVEA_LAYOUT_420;
+    const int shift_x = chroma_shift_x(format), shift_y = chroma_shift_y(format);
     const float black = full_range ? 0 : 16, luma_gain = full_range ? 1 : 255.f / 219;
     const float chroma_gain = full_range ? 2 : 2 * 255.f / 224;
     for (int y = 0; y < format->height; y++, rgb += stride) {
@@ -49,11 +50,14 @@ static void paint(const FoveaJob *job, const Encode *encode, const Frame *frame,
         matrix = sides[i]->rgb ? encode->recipe.matrix : matrix_of(sides[i]);
     if (!matrix)
         matrix = job->reference.input.reader.info.format.height > 576 ? MATRIX_BT709 : MATRIX_BT601;
-    const float red = matrix == MATRIX_BT601 ? 0.299f : matrix == MATRIX_BT2020 ? 0.2627f : 0.2126f;
-    const float blue = matrix == MATRIX_BT601    ? 0.114f
-                       : matrix == MATRIX_BT2020 ? 0.0593f
-                                                 : 0.0722f;
-    to_rgb(&frame->forms->picture, red, blue, job->reference.forms->full_range, rgb, stride);
+    const FoveaPicture *picture = &frame->forms->picture;
+    const bool full_range = encode->recipe.full_range;
+    if (matrix == MATRIX_BT601)
+        to_rgb(picture, 0.299f, 0.114f, full_range, rgb, stride);
+    else if (matrix == MATRIX_BT2020)
+        to_rgb(picture, 0.2627f, 0.0593f, full_range, rgb, stride);
+    else
+        to_rgb(picture, 0.2126f, 0.0722f, full_range, rgb, stride);
 }
 
 FoveaStatus fovea_job_input_still(FoveaJob *job, int encode, FoveaSide side, int64_t frame,

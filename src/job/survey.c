@@ -1,13 +1,15 @@
+/* Reads a few frames of a file for --crop auto, measures its bars, and correlates two crops. */
 #include "job/survey.h"
 
 #include <math.h>
 
 #include "job/job.h"
+#include "util/plane.h"
 
 enum {
     MEASURED_FRAMES = 7,
     DARK = 4,    /* how far above black the mean of a bar's line may be, at 8 bits */
-    BRIGHT = 48, /* and how far none of its samples, or it would hold a star or a subtitle */
+    BRIGHT = 48, /* and how far any one sample may be; more is a star or a subtitle */
     GRID = 96,   /* points along each side at which two parts are compared */
     REACH = 240, /* frames: those compared lie before this, since not every file can seek */
 };
@@ -20,7 +22,7 @@ typedef struct Extent {
 static int luma_at(const FoveaPicture *picture, int x, int y)
 {
     const uint8_t *row = (uint8_t *)picture->data[0] + y * picture->stride[0];
-    return picture->format.depth > 8 ? ((const uint16_t *)row)[x] : row[x];
+    return sample_at(row, x, picture->format.depth > 8);
 }
 
 /* Upright luma in limited range. `frame` is NULL if the file cannot give it: the run itself will

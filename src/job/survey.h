@@ -1,5 +1,5 @@
 /* A look at a few frames from all over a file before it is scored: where its black bars are, and
- * whether a part of it shows the same as a part of another. A pipe reveals nothing. */
+ * whether a part of it shows the same as a part of another. A pipe is not read. */
 #ifndef FV_JOB_SURVEY_H
 #define FV_JOB_SURVEY_H
 

@@ -1,3 +1,4 @@
+/* The ring of frames that the run holds of one input. */
 #include "job/window.h"
 
 static Frame **place(Window *window, int64_t number)

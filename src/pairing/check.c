@@ -1,3 +1,4 @@
+/* Checks a block of pairs that were made by index, by finding the cheapest path through it. */
 #include "pairing/check.h"
 
 #include <math.h>
@@ -39,11 +40,11 @@ bool fv_check_block(Check *check, int *shift)
     check->count = *shift = 0;
     if (count < 2)
         return false;
-    Mark rows[CHECK_BLOCK], columns[CHECK_BLOCK];
+    FrameInfo rows[CHECK_BLOCK], columns[CHECK_BLOCK];
     int unrelated = 0;
     for (int i = 0; i < count; i++) {
-        rows[i] = (Mark){i, &check->encode[i]};
-        columns[i] = (Mark){i, &check->reference[i]};
+        rows[i] = (FrameInfo){i, &check->encode[i]};
+        columns[i] = (FrameInfo){i, &check->reference[i]};
         unrelated +=
             !is_flat(rows[i].thumb) && fv_thumbs_are_unrelated(rows[i].thumb, columns[i].thumb);
     }

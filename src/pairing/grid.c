@@ -1,6 +1,8 @@
-/* Two things count against a cell. One is a smaller distance elsewhere in its row. That is taken
- * as a ratio, so the encode's own coding noise sets the scale. The other is a better agreement of
- * frame-to-frame change, which survives overlays, and shows in grain when nothing moves. */
+/* Computes the cells' costs. Two things count against pairing an encoded frame with a reference
+ * frame. One is that another reference frame is nearer. Distances are compared as ratios, so the
+ * encode's own coding noise sets the scale. The other is that another frame's change from its
+ * predecessor is more like the encode's. That measure is not upset by a fixed overlay, and in a
+ * still scene it can tell frames apart by their grain. */
 #include "pairing/grid.h"
 
 #include <math.h>
@@ -13,9 +15,9 @@ enum { MAX_STRIDE = 6 }; /* the most columns over which a change is measured */
 #define LATER_TOLERANCE 0.1f
 #define EARLIER_TOLERANCE 0.45f
 #define EARLIER_WEIGHT 0.7f
-#define CURVATURE 0.2f /* great ratios are surer than their logarithms say */
+#define CURVATURE 0.2f /* a large ratio is stronger evidence than its logarithm says */
 
-/* More tolerance for rows that tell less. */
+/* Rows whose distances are less reliable get more tolerance. */
 #define NOISE_TOLERANCE 0.1f /* for each doubling of the coding noise */
 #define FADE_TOLERANCE 1.4f
 #define STALE_TOLERANCE 2.9f /* for a copy of the row before, whose evidence is not new */
@@ -59,8 +61,8 @@ static void weigh_tiles(const Column *columns, int count, float weights[THUMB_TI
         weights[t] /= total;
 }
 
-/* The change from the row before, against that over `stride` columns. Their dot product follows
- * from the distances between the four frames. */
+/* Correlates the row's change from the row before with the column's over `stride` columns. The dot
+ * product follows from the distances between the four frames. */
 static float correlate(const Grid *grid, Column *columns, int row, int c, int stride, double change)
 {
     if (stride < 1 || stride > MAX_STRIDE || stride > c)
@@ -78,10 +80,10 @@ static float correlate(const Grid *grid, Column *columns, int row, int c, int st
 static void measure_agreements(const Grid *grid, Column *columns, int row, double change,
                                Cell *cells)
 {
-    const Mark *mark = &grid->rows[row];
+    const FrameInfo *info = &grid->rows[row];
     double stride = 1;
     if (grid->period > 0)
-        stride = fmin((mark[0].time - mark[-1].time) / grid->period, 2 * MAX_STRIDE);
+        stride = fmin((info[0].time - info[-1].time) / grid->period, 2 * MAX_STRIDE);
     const int strides[] = {1, (int)(stride + 0.1), (int)(stride + 0.9)};
     for (int c = 0; c < grid->column_count; c++)
         for (int s = 0; s < 3; s++)
@@ -100,14 +102,14 @@ static void set_costs(Cell *cells, int count, float tolerance, float blur)
     for (int c = 0; c < count; c++) {
         least_so_far = fminf(least_so_far, cells[c].distance);
         const float excess = fv_rough_log2((cells[c].distance + blur) / (least + blur)) - tolerance;
-        const float later = fv_rough_log2((least_so_far + blur) / (least + blur)) -
-                            tolerance; /* than any up to here */
+        /* How much nearer a later column is than all those up to this one. */
+        const float later = fv_rough_log2((least_so_far + blur) / (least + blur)) - tolerance;
         const float lag = EARLIER_WEIGHT * (excess - EARLIER_TOLERANCE);
         const float cost = fmaxf(fmaxf(lag, later - LATER_TOLERANCE), 0);
         const float shortfall = fmaxf(most - cells[c].agreement - AGREEMENT_TOLERANCE, 0);
         const float by_distance = fminf(cost + CURVATURE * cost * cost, MOST_COST);
-        cells[c].discord = fminf(AGREEMENT_WEIGHT * shortfall, MOST_COST - by_distance);
-        cells[c].cost = by_distance + cells[c].discord;
+        cells[c].agreement_cost = fminf(AGREEMENT_WEIGHT * shortfall, MOST_COST - by_distance);
+        cells[c].cost = by_distance + cells[c].agreement_cost;
     }
 }
 
@@ -120,8 +122,8 @@ static bool is_fading(const Grid *grid, int column)
     return mean * mean + contrast * contrast > 0.5f * fv_thumb_distance(before, after);
 }
 
-/* In a fade, each tile finds some column with its own level, so the weighted distances understate
- * the noise. This is added to them: that of all the nearest column's tiles, and a few levels. */
+/* In a fade, every tile matches some column by its brightness alone, so the weighted distances
+ * understate the coding noise. This estimate of the noise, from all tiles, is added to them. */
 static float fade_blur(const Column *nearest)
 {
     float level = 0;
@@ -213,7 +215,7 @@ bool fv_grid_is_contested(const Grid *grid, int row, int column)
 
 bool fv_grid_is_discordant(const Grid *grid, int row, int column)
 {
-    const Mark *encode = &grid->rows[row], *reference = &grid->columns[column];
+    const FrameInfo *encode = &grid->rows[row], *reference = &grid->columns[column];
     if (row == 0 || column == 0 || cell_at(grid, row, column)->agreement > 0.1f)
         return false;
     const double change = fv_thumb_distance(reference[0].thumb, reference[-1].thumb);

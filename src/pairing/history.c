@@ -1,3 +1,4 @@
+/* Stores the scored pairs as stretches, in each of which frame numbers and times rise evenly. */
 #include "pairing/history.h"
 
 #include <math.h>
@@ -59,7 +60,10 @@ bool fv_history_find(const History *history, int64_t pair, Stamp sides[2])
     size_t low = 0;
     for (size_t high = history->count; high - low > 1;) {
         const size_t middle = (low + high) / 2;
-        *(history->stretches[middle].pair <= pair ? &low : &high) = middle;
+        if (history->stretches[middle].pair <= pair)
+            low = middle;
+        else
+            high = middle;
     }
     const Stretch *stretch = &history->stretches[low];
     const int64_t steps = pair - stretch->pair;

@@ -1,4 +1,4 @@
-/* Which frames of the two inputs made each scored pair. Even stretches take constant memory. */
+/* Which frames of the two inputs made each scored pair. A regular stretch takes constant memory. */
 #ifndef FV_PAIRING_HISTORY_H
 #define FV_PAIRING_HISTORY_H
 

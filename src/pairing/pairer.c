@@ -1,3 +1,5 @@
+/* The pairer's loop. It decides one frame at a time from a small grid, adds up the evidence
+ * against those decisions as `doubt`, and starts a search when there is too much. */
 #include "pairing/pairer.h"
 
 #include <math.h>
@@ -9,10 +11,10 @@ enum { LOST_AFTER = 24 };
 
 /* Doubt adds up the costs of the pairs, less what noise explains. */
 #define USUAL_COST 0.03f
-#define DISCORD_COST 0.2f   /* for frames whose changes, or pictures, have nothing in common */
-#define UNEVEN_COST 0.2f    /* near the ends of inputs whose lengths differ a little */
-#define LEAST_PATIENCE 0.5f /* it doubles with each search that finds nothing */
-#define MOST_PATIENCE 8.f
+#define DISCORD_COST 0.2f      /* for frames whose changes, or pictures, have nothing in common */
+#define UNEVEN_COST 0.2f       /* near the ends of inputs whose lengths differ a little */
+#define LEAST_DOUBT_LIMIT 0.5f /* it doubles with each search that finds nothing */
+#define MOST_DOUBT_LIMIT 8.f
 
 #define CHANCE_AGREEMENT 0.1f /* on average */
 #define SUDDEN 1.f            /* a rise of the misfit */
@@ -24,8 +26,8 @@ static void start_anew(Cursor *cursor)
     cursor->last = (Place){.offset = NAN};
 }
 
-void fv_pairer_init(Pairer *pairer, Source reference, Source encode, Timing timing, bool by_content,
-                    int longest_gap)
+void fv_pairer_init(Pairer *pairer, FrameSource reference, FrameSource encode, Timing timing,
+                    bool by_content, int longest_gap)
 {
     *pairer = (Pairer){
         .cursor = {reference, encode},
@@ -33,13 +35,14 @@ void fv_pairer_init(Pairer *pairer, Source reference, Source encode, Timing timi
         .by_content = by_content,
         .longest_gap = longest_gap,
         .shortest_interval = INFINITY,
-        .patience = LEAST_PATIENCE,
+        .doubt_limit = LEAST_DOUBT_LIMIT,
     };
     start_anew(&pairer->cursor);
 }
 
-/* Of several rows that fall on one column, the first is scored, unless the next is the truer copy:
- * by far in its content, or in its time and not just because the encoder has improved it. */
+/* Of several rows that fall on one column, the first is scored. The next is taken instead if its
+ * picture is four times nearer, or if it is nearer in time and its picture is good enough. A small
+ * gain alone is not enough, since an encoder improves a picture that it repeats. */
 static bool next_row_is_better(const View *view, int row)
 {
     const Grid *grid = &view->grid;
@@ -63,12 +66,12 @@ static bool follows_gap(Pairer *pairer, const Grid *grid, int row)
 {
     if (!pairer->timing.timed)
         return false;
-    const Mark *mark = &grid->rows[row];
+    const FrameInfo *info = &grid->rows[row];
     if (row + 1 < grid->row_count)
-        pairer->shortest_interval = fmin(pairer->shortest_interval, mark[1].time - mark[0].time);
+        pairer->shortest_interval = fmin(pairer->shortest_interval, info[1].time - info[0].time);
     if (row == 0)
         return false;
-    const double interval = mark[0].time - mark[-1].time;
+    const double interval = info[0].time - info[-1].time;
     pairer->shortest_interval = fmin(pairer->shortest_interval, interval);
     return interval > GAP_RATIO * pairer->shortest_interval;
 }
@@ -106,7 +109,7 @@ static void observe(Pairer *pairer, const Grid *grid, int row, int column, PathS
         step->lost = is_lost(pairer, fv_thumbs_are_unrelated(encode, reference), cell);
 }
 
-/* Makes decisions of the first rows of the view's path. */
+/* Turns the first `rows` of the view's path into decisions. */
 static void decide(Pairer *pairer, const View *view, int rows)
 {
     const Grid *grid = &view->grid;
@@ -130,9 +133,8 @@ static void decide(Pairer *pairer, const View *view, int rows)
     }
 }
 
-/* Where time and index lead to different columns and the content is sure, it shows which to trust.
- */
-static void learn_clock(Pairer *pairer, const View *view, int rows)
+/* Where time and index led to different columns, the path's choices show which one is right. */
+static void learn_whether_to_trust_times(Pairer *pairer, const View *view, int rows)
 {
     const Grid *grid = &view->grid;
     int votes = 0;
@@ -145,7 +147,7 @@ static void learn_clock(Pairer *pairer, const View *view, int rows)
     }
     if (abs(votes) > 1) {
         pairer->timing.trusted = votes > 0;
-        pairer->clock_proven = true;
+        pairer->times_proven = true;
     }
 }
 
@@ -190,7 +192,7 @@ static bool is_in_doubt(Pairer *pairer, const View *view, bool *sudden)
         return true;
     if (fv_grid_is_sharp(grid, row, place.column)) {
         pairer->doubt /= 2;
-        pairer->patience = fmaxf(0.95f * pairer->patience, LEAST_PATIENCE);
+        pairer->doubt_limit = fmaxf(0.95f * pairer->doubt_limit, LEAST_DOUBT_LIMIT);
         return false;
     }
     const Cell *cell = cell_at(grid, row, place.column);
@@ -201,26 +203,27 @@ static bool is_in_doubt(Pairer *pairer, const View *view, bool *sudden)
         pairer->doubt += UNEVEN_COST;
     if (place.move == MOVE_BY_TIME && !pairer->timing.trusted)
         return true;
-    const bool clocks_differ = place.move == MOVE_BY_TIME || place.move == MOVE_BY_INDEX;
-    return cell->cost > PLAINLY_WRONG || pairer->doubt > pairer->patience ||
-           (clocks_differ && !pairer->clock_proven);
+    const bool time_and_index_differ = place.move == MOVE_BY_TIME || place.move == MOVE_BY_INDEX;
+    return cell->cost > PLAINLY_WRONG || pairer->doubt > pairer->doubt_limit ||
+           (time_and_index_differ && !pairer->times_proven);
 }
 
 static FoveaStatus search(Pairer *pairer, View *view, bool sudden)
 {
     Cursor *cursor = &pairer->cursor;
-    const bool far = cursor->row >= pairer->next_far_row;
+    const bool may_look_far = cursor->row >= pairer->next_far_row;
     Finding finding;
-    TRY(fv_search(view, cursor, &pairer->timing, far || sudden, &finding));
+    TRY(fv_search(view, cursor, &pairer->timing, may_look_far || sudden, &finding));
     pairer->doubt = 0;
-    pairer->patience = finding.shifts ? LEAST_PATIENCE : fminf(2 * pairer->patience, MOST_PATIENCE);
+    pairer->doubt_limit =
+        finding.shifts ? LEAST_DOUBT_LIMIT : fminf(2 * pairer->doubt_limit, MOST_DOUBT_LIMIT);
 
-    /* Looking far ahead is dear, so it comes ever more rarely. */
-    if (far && (finding.lost || finding.rows > MAX_ROWS / 2)) {
+    /* Looking far ahead is slow, so the wait until the next such search doubles. */
+    if (may_look_far && (finding.lost || finding.rows > MAX_ROWS / 2)) {
         pairer->far_interval = 2 * pairer->far_interval + MAX_ROWS;
         pairer->next_far_row = cursor->row + pairer->far_interval;
     }
-    if (far && finding.lost) {
+    if (may_look_far && finding.lost) {
         Skip skip;
         TRY(fv_search_far(cursor, &pairer->timing, &skip));
         pairer->rows_to_skip = skip.rows;
@@ -231,7 +234,7 @@ static FoveaStatus search(Pairer *pairer, View *view, bool sudden)
             return FOVEA_OK;
         }
     }
-    learn_clock(pairer, view, finding.rows);
+    learn_whether_to_trust_times(pairer, view, finding.rows);
     decide(pairer, view, finding.rows);
     pairer->decisions[0].step.unsure = finding.unsure && !pairer->decisions[0].step.freezes;
     return FOVEA_OK;
@@ -285,7 +288,7 @@ static FoveaStatus check_gap(Pairer *pairer, View *view, Cause *cause)
     pairer->in_gap = false;
     if (!timing->timed || cursor->last_column < 0 || cursor->last.move == MOVE_EXTRA)
         return FOVEA_OK;
-    Mark last, next, column;
+    FrameInfo last, next, column;
     TRY(cursor->encode.get(cursor->encode.opaque, cursor->row - 1, &last));
     TRY(cursor->encode.get(cursor->encode.opaque, cursor->row, &next));
     TRY(cursor->reference.get(cursor->reference.opaque, cursor->column, &column));
@@ -310,7 +313,7 @@ static FoveaStatus check_gap(Pairer *pairer, View *view, Cause *cause)
     return status < 0 ? status : FOVEA_OK;
 }
 
-/* Leaves decisions, frames to skip, or `in_gap` with its `cause`. */
+/* Plans the next steps: as `decisions`, as frames to skip, or as `in_gap` with its `cause`. */
 static FoveaStatus look_ahead(Pairer *pairer, Cause *cause)
 {
     View view;

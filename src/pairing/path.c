@@ -1,3 +1,4 @@
+/* The dynamic programme: the steps that a path may take from row to row, and what each costs. */
 #include "pairing/path.h"
 
 #include <math.h>
@@ -8,12 +9,12 @@
 enum { MAX_SLACK = 16 };
 
 /* On the scale of the cells' costs. */
-#define OTHER_CLOCK_COST 2.f /* for a step by the clock that is not trusted */
-#define UNEVEN_END_COST 4.2f /* if one input has frames to spare at the end */
-#define LEADING_SHARE 0.8f   /* of the penalty, for a shift before the first pair */
-#define PASSED_COST 0.005f   /* for each column of a shift, so that the shortest wins a tie */
-#define EXTRA_COST 0.02f     /* likewise for each row */
-#define BEYOND_COST 0.5f     /* for each row that a shift pushes past the reference's end */
+#define UNTRUSTED_STEP_COST 2.f /* by time if that is not trusted, and else by index */
+#define UNEVEN_END_COST 4.2f    /* if one input has frames to spare at the end */
+#define LEADING_SHARE 0.8f      /* of the penalty, for a shift before the first pair */
+#define PASSED_COST 0.005f      /* for each column of a shift, so that the shortest wins a tie */
+#define EXTRA_COST 0.02f        /* likewise for each row */
+#define BEYOND_COST 0.5f        /* for each row that a shift pushes past the reference's end */
 #define MOST_LEFT_OUT_COST 2.f
 
 /* For a choice that a rate converter would be unlikely to make. */
@@ -39,7 +40,7 @@ typedef struct Search {
     const Timing *timing;
     float penalty;
     int row;
-    Place plain;        /* where the row is if the content has no say */
+    Place plain;        /* the row's place on the plain path */
     const Node *before; /* the nodes of the row before */
     Node *nodes;
 } Search;
@@ -60,7 +61,7 @@ int fv_timing_slack(const Timing *timing)
  * the next is far off. The column count if the time lies beyond the last. */
 static int due_column(const Grid *grid, const Timing *timing, int first, double time)
 {
-    const Mark *columns = grid->columns;
+    const FrameInfo *columns = grid->columns;
     const double reach = timing->period * fmax(timing->ratio, 1) / 2 + SAME_TIME;
     int column = first;
     for (; column + 1 < grid->column_count; column++) {
@@ -101,9 +102,9 @@ Place fv_path_step(const Grid *grid, const Timing *timing, Place from, int row)
     return from;
 }
 
-/* A row that is left out gains little by it, so that the pairs after a shift must repay it. An
- * extra row costs what it would have cost to carry on, and one beyond the last column what it
- * costs on the plain path, each up to a limit. */
+/* Leaving a row out must not be a way to avoid its cost. So an extra row costs what it would if the
+ * path had carried on, and one beyond the last column what it does on the plain path, each up to a
+ * limit. */
 static float row_cost(const Search *search, Place place, int extras)
 {
     const Grid *grid = search->grid;
@@ -119,7 +120,7 @@ static float row_cost(const Search *search, Place place, int extras)
     return cost + (extras || !grid->columns_end ? EXTRA_COST : BEYOND_COST);
 }
 
-/* Offers a way from a node of the row before. */
+/* Records the way to `place` from a node of the row before, if it is the cheapest so far. */
 static void relax(const Search *search, int from, Place place, float cost)
 {
     const Node *before = &search->before[from];
@@ -151,14 +152,14 @@ static float conversion_cost(const Timing *timing, Place from, int column, int d
 /* Where the rates nearly agree, steps by time are far apart, and each is as good as a shift. */
 static float untrusted_step_cost(const Timing *timing)
 {
-    return fabs(timing->ratio - 1) < 0.1 ? SHIFT_PENALTY : OTHER_CLOCK_COST;
+    return fabs(timing->ratio - 1) < 0.1 ? SHIFT_PENALTY : UNTRUSTED_STEP_COST;
 }
 
 static void step_by_time(const Search *search, int from, int column, float phase, float cost)
 {
     const Place place = search->before[from].place;
     const bool next = column == place.column + 1;
-    if (!next && search->timing->refuted)
+    if (!next && search->timing->ignore_times)
         return;
     if (!next && !search->timing->trusted)
         cost += untrusted_step_cost(search->timing);
@@ -186,7 +187,7 @@ static void step_within_slack(const Search *search, int from, int due, int slack
             cost += DISTANCE_WEIGHT * fv_rough_log2(cells[column].distance / least);
         /* A copy of the row before has no change of its own to agree. */
         if (timing->ratio < 1 && column == place.column)
-            cost -= cells[column].discord;
+            cost -= cells[column].agreement_cost;
         if (fabsf(lead - phase) <= (float)slack + 1)
             phase += PHASE_GAIN * (lead - phase);
         else if (column == due)
@@ -195,7 +196,7 @@ static void step_within_slack(const Search *search, int from, int due, int slack
     }
 }
 
-static void step_by_clocks(const Search *search, int from)
+static void step_by_time_or_index(const Search *search, int from)
 {
     const Grid *grid = search->grid;
     const Timing *timing = search->timing;
@@ -208,7 +209,7 @@ static void step_by_clocks(const Search *search, int from)
         step_within_slack(search, from, due, slack ? slack : 1);
     if (due != place.column + 1)
         relax(search, from, restart(grid, search->row, place.column + 1, MOVE_BY_INDEX),
-              timing->trusted ? OTHER_CLOCK_COST : 0);
+              timing->trusted ? UNTRUSTED_STEP_COST : 0);
 }
 
 /* A rate converter need not keep the very first frame. */
@@ -242,7 +243,7 @@ static void extend_paths(const Search *search)
                 continue;
             Place place = search->before[from].place;
             if (has_times(search->timing, place))
-                step_by_clocks(search, from);
+                step_by_time_or_index(search, from);
             else
                 relax(search, from, restart(grid, search->row, column + 1, MOVE_PLAIN), 0);
             if (column < 0)

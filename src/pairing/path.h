@@ -1,7 +1,8 @@
 /* The cheapest monotone path through a grid, by dynamic programming.
  *
  * From one row to the next, a path may go to the next column or to the one that is due by the
- * times. Anything else is a shift, whose penalty the cells' costs must repay. */
+ * times. Any other step is a shift. It costs a penalty, so it is taken only if the cells after it
+ * are cheaper by more than that. */
 #ifndef FV_PAIRING_PATH_H
 #define FV_PAIRING_PATH_H
 
@@ -13,14 +14,14 @@
 
 enum { MOST_SPARE = 30 }; /* lengths that differ by no more suggest a shift, not an excerpt */
 
-/* What the frames' times are worth. */
+/* What is known about the two inputs' times. */
 typedef struct Timing {
     bool timed;            /* both inputs have times, and a path may follow them */
-    bool trusted;          /* where time and index disagree and the content is silent, time wins */
+    bool trusted;          /* time wins over index where the pictures do not decide */
     double period;         /* of the reference, in seconds */
     double ratio;          /* reference frames per frame of the encode; exactly 1 for equal rates */
     int64_t rows, columns; /* the inputs' stated lengths; not above 0 if unknown */
-    bool refuted;          /* no path is to follow the times */
+    bool ignore_times;     /* no path is to follow the times */
 } Timing;
 
 /* How a path reaches a row. */
@@ -47,7 +48,7 @@ static inline bool is_shift(Place place)
 
 /* How many columns from the due one a rate converter may take. */
 int fv_timing_slack(const Timing *timing);
-/* The place of `row` if the content has no say. */
+/* The place of `row` on the plain path, which ignores the pictures. */
 Place fv_path_step(const Grid *grid, const Timing *timing, Place from, int row);
 /* What a path pays for ending at `last`: two inputs tend to end together. */
 float fv_path_end_cost(const Grid *grid, const Timing *timing, Place last);

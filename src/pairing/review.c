@@ -1,17 +1,21 @@
+/* Corrects a cheapest path: undoes the shifts that have too little evidence, places the extra
+ * frames, and tries the shift that would make the inputs end together. */
 #include "pairing/review.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* What the pairs after a shift must save, against the plain path: */
-#define LEAST_SHARE 0.3f   /* of its cost; and also */
-#define PENALTY_SHARE 0.6f /* of the penalty, plus */
-#define PER_FRAME 0.1f     /* for each frame of the shift, up to */
+/* The pairs after a shift must be cheaper than the plain path's by LEAST_SHARE of its cost. They
+ * must also save PENALTY_SHARE of the penalty, plus PER_FRAME for each frame of the shift up to
+ * LONG_SHIFT. */
+#define LEAST_SHARE 0.3f
+#define PENALTY_SHARE 0.6f
+#define PER_FRAME 0.1f
 #define LONG_SHIFT 30
-/* Two shifts that cancel are rare, and a spell of lag is not. */
+/* They must save more if a second shift cancels it, as a spell of lag would look the same. */
 #define PER_PAIR_OF_DETOUR 0.8f
 /* An encode that is stuck on one picture resembles earlier frames for as long as it sticks. */
-#define LEAST_AFRESH 1.f
+#define LEAST_SAVED_BY_NEW_ROWS 1.f
 /* So many sharp pairs between extra rows and a skip show a repeat and a drop, not a freeze. */
 #define LEAST_SHARP 6
 
@@ -27,11 +31,11 @@ typedef struct Detour {
     int end;     /* the row that is back in step, or the row count */
     Place plain; /* where the plain path is at that row, or at the last */
     int extras, pairs, sharp;
-    int size;               /* of the shift, in columns */
-    float cost, plain_cost; /* of the paired rows */
-    float saved_afresh;     /* by those of them that are not stale */
-    /* As round a freeze: extra rows, few pairs, and a skip to where the plain path is or beyond. */
-    bool dodges;
+    int size;                /* of the shift, in columns */
+    float cost, plain_cost;  /* of the paired rows */
+    float saved_by_new_rows; /* by those of them that are not stale */
+    /* It has extra rows, few pairs, and a skip back to the plain path, as round a freeze. */
+    bool avoids_freeze;
 } Detour;
 
 static Detour follow(const Grid *grid, const Timing *timing, Place from, int first,
@@ -48,9 +52,9 @@ static Detour follow(const Grid *grid, const Timing *timing, Place from, int fir
         if (place.move == MOVE_EXTRA || place.column == grid->column_count)
             continue;
         if (row > first && place.move == MOVE_SHIFT) {
-            detour.dodges =
+            detour.avoids_freeze =
                 ahead >= -slack && detour.pairs <= 3 * detour.extras && detour.sharp < LEAST_SHARP;
-            if (detour.dodges || abs(ahead) <= slack)
+            if (detour.avoids_freeze || abs(ahead) <= slack)
                 return detour;
         }
         detour.sharp += fv_grid_is_sharp(grid, row, place.column);
@@ -61,7 +65,7 @@ static Detour follow(const Grid *grid, const Timing *timing, Place from, int fir
             const Cell *plain = cell_at(grid, row, detour.plain.column);
             detour.cost += cell->cost;
             detour.plain_cost += plain->cost;
-            detour.saved_afresh += cell->stale ? 0 : plain->cost - cell->cost;
+            detour.saved_by_new_rows += cell->stale ? 0 : plain->cost - cell->cost;
         }
     }
     detour.cost += fv_path_end_cost(grid, timing, path[grid->row_count - 1]);
@@ -70,16 +74,16 @@ static Detour follow(const Grid *grid, const Timing *timing, Place from, int fir
 }
 
 /* Undoes the shift at `first` unless the pairs after it bear it out. */
-static void straighten(const Grid *grid, const Timing *timing, Place from, float penalty, int first,
-                       Place *path)
+static void undo_unless_confirmed(const Grid *grid, const Timing *timing, Place from, float penalty,
+                                  int first, Place *path)
 {
     const Detour detour = follow(grid, timing, from, first, path);
     const float saved = detour.plain_cost - detour.cost;
     float needed = PENALTY_SHARE * penalty + PER_FRAME * fminf((float)detour.size, LONG_SHIFT);
     if (detour.end < grid->row_count)
         needed += PER_PAIR_OF_DETOUR * (float)detour.pairs;
-    if (!detour.dodges && saved >= LEAST_SHARE * detour.plain_cost && saved >= needed &&
-        detour.saved_afresh >= LEAST_AFRESH)
+    if (!detour.avoids_freeze && saved >= LEAST_SHARE * detour.plain_cost && saved >= needed &&
+        detour.saved_by_new_rows >= LEAST_SAVED_BY_NEW_ROWS)
         return;
     for (int row = first; row < detour.end; row++)
         from = path[row] = fv_path_step(grid, timing, from, row);
@@ -194,5 +198,5 @@ void fv_review_shifts(const Grid *grid, const Timing *timing, Place from, float 
             place_extras(grid, row, path);
     for (int row = grid->past_rows; row < grid->row_count; from = path[row++])
         if (is_shift(path[row]) && from.move != MOVE_EXTRA)
-            straighten(grid, timing, from, penalty, row, path);
+            undo_unless_confirmed(grid, timing, from, penalty, row, path);
 }

@@ -1,3 +1,4 @@
+/* The two searches: in ever wider grids, and frame by frame for a much longer offset. */
 #include "pairing/search.h"
 
 #include <math.h>
@@ -24,10 +25,10 @@ static const ViewSize sizes[] = {
 /* Counts of the rows along a path. */
 typedef struct Tally {
     int paired, sharp, discordant, unrelated;
-    int first_shift;    /* the row count if there is none */
-    int first_open;     /* from here on, no row has found its column */
-    bool clocks_differ; /* somewhere, time and index lead to different columns */
-    float cost, misfit; /* means of the paired rows */
+    int first_shift;            /* the row count if there is none */
+    int first_open;             /* no row from this one on has a column that fits */
+    bool time_and_index_differ; /* somewhere, time and index lead to different columns */
+    float cost, misfit;         /* means of the paired rows */
 } Tally;
 
 /* The rows before a shift say nothing about it, so the counts start again there. */
@@ -41,7 +42,7 @@ static Tally tally_path(const Grid *grid, const Place *path)
         if (place.move == MOVE_EXTRA || place.column == grid->column_count)
             continue;
         const Thumb *encode = grid->rows[row].thumb, *reference = grid->columns[place.column].thumb;
-        tally.clocks_differ |= place.move == MOVE_BY_TIME || place.move == MOVE_BY_INDEX;
+        tally.time_and_index_differ |= place.move == MOVE_BY_TIME || place.move == MOVE_BY_INDEX;
         tally.paired++;
         tally.sharp += fv_grid_is_sharp(grid, row, place.column);
         tally.discordant += fv_grid_is_discordant(grid, row, place.column);
@@ -92,7 +93,7 @@ static bool find_path(View *view, const Timing *timing, float penalty)
     if (timing->trusted || !has_stray_steps(grid, timing, view->path))
         return true;
     Timing by_index = *timing;
-    by_index.refuted = true;
+    by_index.ignore_times = true;
     return fv_path_find(grid, &by_index, view->from, penalty, view->path);
 }
 
@@ -104,7 +105,7 @@ bool fv_search_sees_uneven_end(const Cursor *cursor, const Timing *timing)
 }
 
 /* Gives FOVEA_AGAIN if a wider grid might tell more. */
-static FoveaStatus search_view(View *view, const Timing *timing, bool far, bool uneven,
+static FoveaStatus search_view(View *view, const Timing *timing, bool may_look_far, bool uneven,
                                Finding *finding)
 {
     Grid *grid = &view->grid;
@@ -136,12 +137,12 @@ static FoveaStatus search_view(View *view, const Timing *timing, bool far, bool 
         return FOVEA_AGAIN;
     if (uneven && !clear)
         return FOVEA_AGAIN;
-    const bool unclear = finding->lost || discordant || tally.cost > 0.05f || tally.clocks_differ ||
-                         tally.misfit > POOR_MISFIT;
-    return far && !clear && unclear ? FOVEA_AGAIN : FOVEA_OK;
+    const bool unclear = finding->lost || discordant || tally.cost > 0.05f ||
+                         tally.time_and_index_differ || tally.misfit > POOR_MISFIT;
+    return may_look_far && !clear && unclear ? FOVEA_AGAIN : FOVEA_OK;
 }
 
-FoveaStatus fv_search(View *view, const Cursor *cursor, const Timing *timing, bool far,
+FoveaStatus fv_search(View *view, const Cursor *cursor, const Timing *timing, bool may_look_far,
                       Finding *finding)
 {
     const bool uneven = fv_search_sees_uneven_end(cursor, timing);
@@ -150,17 +151,17 @@ FoveaStatus fv_search(View *view, const Cursor *cursor, const Timing *timing, bo
     for (int i = cursor->row ? 1 : 0; i < COUNT(sizes) && status == FOVEA_AGAIN; i++) {
         free(view->grid.cells);
         TRY(fv_view_open(view, cursor, timing, sizes[i]));
-        TRY(status = search_view(view, timing, far, uneven, finding));
+        TRY(status = search_view(view, timing, may_look_far, uneven, finding));
     }
     return FOVEA_OK;
 }
 
 /* The search in one input for a frame of the other. */
 typedef struct Scan {
-    const Source *source;
+    const FrameSource *source;
     int64_t first;      /* position */
     const Thumb *probe; /* NULL once the scan is over */
-    int probe_place;    /* places count from each input's first open frame */
+    int probe_place;    /* places count from each input's next frame */
     int best_place;
     float best;  /* misfit */
     float worst; /* the least misfit that is no better than staying */
@@ -169,14 +170,14 @@ typedef struct Scan {
 /* Takes the last frame with some detail up to PROBE, or else the first after it. */
 static FoveaStatus choose_probe(Scan *scan, const Scan *other)
 {
-    Mark mark;
+    FrameInfo info;
     for (int place = 0; place < MAX_ROWS && (place <= PROBE || !scan->probe); place++) {
         const FoveaStatus status =
-            other->source->get(other->source->opaque, other->first + place, &mark);
+            other->source->get(other->source->opaque, other->first + place, &info);
         if (status != FOVEA_OK)
             return status;
-        if (!is_flat(mark.thumb)) {
-            scan->probe = mark.thumb;
+        if (!is_flat(info.thumb)) {
+            scan->probe = info.thumb;
             scan->probe_place = place;
         }
     }
@@ -185,23 +186,23 @@ static FoveaStatus choose_probe(Scan *scan, const Scan *other)
 
 static FoveaStatus scan_frame(Scan *scan, int place)
 {
-    Mark mark;
-    const FoveaStatus status = scan->source->get(scan->source->opaque, scan->first + place, &mark);
+    FrameInfo info;
+    const FoveaStatus status = scan->source->get(scan->source->opaque, scan->first + place, &info);
     if (status != FOVEA_OK) {
         scan->probe = NULL;
         return status;
     }
-    const float misfit = fv_thumb_misfit(scan->probe, mark.thumb);
+    const float misfit = fv_thumb_misfit(scan->probe, info.thumb);
     if (place < MAX_ROWS / 2) {
         scan->worst = fminf(scan->worst, misfit);
-    } else if (misfit < scan->best && !fv_thumbs_are_unrelated(scan->probe, mark.thumb)) {
+    } else if (misfit < scan->best && !fv_thumbs_are_unrelated(scan->probe, info.thumb)) {
         scan->best = misfit;
         scan->best_place = place;
     }
     return FOVEA_OK;
 }
 
-/* Eight times nearer than any frame that the grids held, and near in itself. */
+/* Whether the best frame is eight times nearer than any that the grids held, and is itself near. */
 static bool is_plausible(const Scan *scan)
 {
     return scan->best < fminf(scan->worst - 3, 5);

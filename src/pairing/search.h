@@ -7,15 +7,15 @@
 
 /* What a search says about the path that it leaves in the view. */
 typedef struct Finding {
-    int rows;    /* so many are settled; the rest were only evidence */
-    bool shifts; /* in those */
+    int rows;    /* the first so many are decided; the rest were only evidence */
+    bool shifts; /* the path shifts within those rows */
     bool unsure; /* a shift has a good part of the evidence that it needs, or no known place */
     bool lost;   /* the path's frames fit badly, and the right ones may lie beyond the grid */
 } Finding;
 
-/* Opens and measures the view, whose cells the caller frees even after a failure. Without `far`,
- * the widest grid is kept for checking a shift. */
-FoveaStatus fv_search(View *view, const Cursor *cursor, const Timing *timing, bool far,
+/* Opens and measures the view, whose cells the caller frees even after a failure. Unless it
+ * `may_look_far`, it uses the widest grid only to check a shift. */
+FoveaStatus fv_search(View *view, const Cursor *cursor, const Timing *timing, bool may_look_far,
                       Finding *finding);
 
 /* Whether, by their stated lengths, both inputs end within one grid, and a few frames apart. */

@@ -1,3 +1,4 @@
+/* Makes thumbnails from sums of samples, and measures how alike two are. */
 #include "pairing/thumb.h"
 
 #include <math.h>

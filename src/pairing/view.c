@@ -1,3 +1,4 @@
+/* Fetches as many frames of both inputs as a grid of a given size needs. */
 #include "pairing/view.h"
 
 #include <assert.h>
@@ -5,7 +6,7 @@
 
 #include "util/common.h"
 
-static FoveaStatus add_column(View *view, const Source *source, int most)
+static FoveaStatus add_column(View *view, const FrameSource *source, int most)
 {
     Grid *grid = &view->grid;
     if (grid->column_count - grid->past_columns == most)
@@ -35,7 +36,7 @@ static bool reaches(const View *view, const Timing *timing, int row)
 static FoveaStatus add_rows(View *view, const Cursor *cursor, const Timing *timing, ViewSize size)
 {
     Grid *grid = &view->grid;
-    const Source *encode = &cursor->encode;
+    const FrameSource *encode = &cursor->encode;
     for (int row = 0; row < grid->past_rows + size.rows; row++) {
         FoveaStatus status =
             encode->get(encode->opaque, cursor->row - grid->past_rows + row, &view->rows[row]);

@@ -13,19 +13,19 @@ enum {
 };
 
 /* An input's frames, by position from 0. */
-typedef struct Source {
+typedef struct FrameSource {
     /* FOVEA_END if there is no such frame, and FOVEA_AGAIN if it is too far ahead to be had now. A
-     * mark stays valid until its frame is more than PAST_COLUMNS behind. */
-    FoveaStatus (*get)(void *opaque, int64_t position, Mark *mark);
+     * thumbnail stays valid until its frame is more than PAST_COLUMNS behind. */
+    FoveaStatus (*get)(void *opaque, int64_t position, FrameInfo *info);
     void *opaque;
-} Source;
+} FrameSource;
 
 /* How far pairing has come. */
 typedef struct Cursor {
-    Source reference, encode;
-    int64_t row, column; /* the first frames of the encode and the reference that are still open */
+    FrameSource reference, encode;
+    int64_t row, column; /* the next frames of the encode and of the reference to deal with */
     int64_t last_column; /* where the path is; -1 before the first pair */
-    Place last;          /* the rest of that place */
+    Place last;          /* the move, offset and phase there; its `column` is not used */
 } Cursor;
 
 typedef struct View {
@@ -33,7 +33,7 @@ typedef struct View {
     int64_t first_column; /* the position of the grid's column 0 */
     Place from;           /* the cursor's, in the grid */
     Place path[1 + MAX_ROWS];
-    Mark rows[1 + MAX_ROWS], columns[PAST_COLUMNS + MAX_COLUMNS];
+    FrameInfo rows[1 + MAX_ROWS], columns[PAST_COLUMNS + MAX_COLUMNS];
 } View;
 
 typedef struct ViewSize {

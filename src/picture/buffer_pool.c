@@ -1,3 +1,4 @@
+/* A pool's list of idle buffers, and the layout of a picture in one buffer. */
 #include "picture/buffer_pool.h"
 
 #include <assert.h>

@@ -1,3 +1,4 @@
+/* The sizes of planes, the checks of a caller's picture, and copying and unpacking one. */
 #include "picture/picture.h"
 
 #include <assert.h>

@@ -1,3 +1,4 @@
+/* Converts an RGB picture that a caller sends from memory to Y'CbCr. */
 #include "picture/ycbcr.h"
 
 #include "util/common.h"

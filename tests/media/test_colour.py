@@ -71,7 +71,7 @@ def test_the_hdr_warning_names_the_valid_metrics_and_spares_them(studio, tagged)
         ([], True, "VMAF"),
     ):
         warnings = studio.run(*pair, *valid, *more, model=model).log["warnings"]
-        message = next(warning["message"] for warning in warnings if warning["code"] == "hdr")
+        (message,) = (warning["message"] for warning in warnings if warning["code"] == "hdr")
         assert re.search(f"SDR: .*{name}.*valid for HDR are .*delta_e_itp.*pu21_psnr", message)
 
 

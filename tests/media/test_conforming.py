@@ -89,6 +89,8 @@ def test_a_missing_range_tag_is_noticed(studio, name):
     for result in studio.run("src.y4m", full), studio.run(full, "src.y4m"):
         assert result.codes == ["levels"]
         assert result.log["warnings"][0]["message"].startswith(f"{name} looks like src.y4m")
+    assert "--filter-ref setparams=range=full" in result.err
+    assert studio.run("src.y4m", full, "--filter-dis", "setparams=range=full").least > 55
     assert studio.run("src.y4m", studio.ffmpeg("src.y4m", "-vf eq=1.4", "eq.y4m")).codes == []
 
 

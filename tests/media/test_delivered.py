@@ -1,75 +1,16 @@
-"""Inputs as they are delivered: playlists, sequences, stills, tracks, filters and ranges."""
+"""Inputs as they are delivered: sequences, stills, tracks, filters and ranges."""
 
 import json
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
 RAW = ["-w", 128, "-h", 72, "-p", 420, "-b", 8]
-HLS = "-g 10 -f hls -hls_time 0.4 -hls_list_size 0"
 
 
 def identical(result, frames=40):
     return (result.frames, result.least, result.codes) == (frames, 60, [])
-
-
-def playlist(*segments):
-    lines = (f"#EXTINF:1,\n{name}\n" for name in segments)
-    Path("hls/a.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n{''.join(lines)}")
-    return "hls/a.m3u8"
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        "",
-        "-hls_segment_type fmp4",
-        "-hls_flags single_file",
-        "-hls_flags omit_endlist",
-        "-hls_segment_filename hls/deep/%d.ts -hls_base_url deep/",
-    ],
-)
-def test_hls(studio, options):
-    Path("hls/deep").mkdir(parents=True)
-    words = f"ffmpeg -v error -i src.y4m {studio.LOSSLESS} {HLS} {options} hls/a.m3u8"
-    subprocess.run(words.split(), check=True)
-    assert identical(studio.run("src.y4m", "hls/a.m3u8"))
-
-
-def test_a_master_playlist_gives_its_largest_variant(studio):
-    studio.ffmpeg("src.y4m", f"-vf scale=64:36 {studio.LOSSY} {HLS}", "small.m3u8")
-    studio.ffmpeg("src.y4m", f"{studio.LOSSLESS} {HLS}", "large.m3u8")
-    variants = (f"#EXT-X-STREAM-INF:BANDWIDTH=1\n{name}.m3u8\n" for name in ("small", "large"))
-    Path("all.m3u8").write_text("#EXTM3U\n" + "".join(variants))
-    result = studio.run("src.y4m", "all.m3u8")
-    assert identical(result)
-    assert "track" in [note["code"] for note in result.log["notes"]]
-
-
-@pytest.mark.parametrize(
-    ("name", "reason"),
-    [
-        ("../outside.ts", "under its own folder"),
-        ("../hls2/outside.ts", "under its own folder"),
-        ("{here}/outside.ts", "under its own folder"),
-        ("link.ts", "under its own folder"),
-        ("file://{here}/hls/a.ts", "URL"),
-        ("pipe.ts", "not a regular file"),
-        ("absent.ts", "No such file"),
-    ],
-)
-def test_a_playlist_stays_in_its_folder(studio, name, reason):
-    for folder in "hls", "hls2":
-        Path(folder).mkdir()
-    for copy in "hls/a.ts", "outside.ts", "hls2/outside.ts":
-        studio.ffmpeg("src.y4m", f"-frames:v 2 {studio.LOSSLESS}", copy)
-    Path("hls/link.ts").symlink_to("../outside.ts")
-    os.mkfifo("hls/pipe.ts")
-    name = name.format(here=Path.cwd())
-    for segments in [name], ["a.ts", name, "a.ts"]:
-        assert reason in studio.run("src.y4m", playlist(*segments), status=2).err
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,8 @@ def test_interlacing_names_its_remedy(studio, tagged):
     plain, fields = tagged("plain.mp4"), tagged("fields.mp4", "-flags +ildct")
     assert "--filter-ref bwdif" in studio.run(fields, plain).err
     assert "--filter-dis bwdif" in studio.run(plain, fields).err
+    doubled = studio.ffmpeg(fields, "-vf bwdif=1", "doubled.mp4")
+    assert "--filter-ref bwdif=1," in studio.run(fields, doubled).err
 
 
 def test_synthetic_grain(studio):
@@ -200,4 +202,5 @@ def test_semi_planar_raw(studio, name, planar, peak):
     for result in studio.run(ref, dis, *flags, "-o", "page.html"), piped:
         assert (result.frames, result.least, result.codes) == (3, peak, [])
         assert "identical" in notes(result)
+    assert studio.run(ref, dis, *flags, "--filter-dis", "null").least == peak
     assert "--bitdepth says 12" in studio.run(ref, dis, *flags, "-b", "12", status=1).err

@@ -99,7 +99,7 @@ static void set_period(Clip *clip, double period)
         clip->times[i] = i * period;
 }
 
-static FoveaStatus get(void *opaque, int64_t position, Mark *mark)
+static FoveaStatus get(void *opaque, int64_t position, FrameInfo *info)
 {
     Clip *clip = opaque;
     assert_true(position >= 0 && position >= *clip->head - PAST_COLUMNS);
@@ -107,7 +107,7 @@ static FoveaStatus get(void *opaque, int64_t position, Mark *mark)
         return FOVEA_END;
     if (position - *clip->head > clip->farthest)
         clip->farthest = position - *clip->head;
-    *mark = (Mark){clip->times[position], &clip->thumbs[position]};
+    *info = (FrameInfo){clip->times[position], &clip->thumbs[position]};
     return FOVEA_OK;
 }
 
@@ -126,7 +126,7 @@ static const char *spell(double ratio, bool trusted, bool by_content)
 {
     static Pairer pairer;
     static char text[2048];
-    fv_pairer_init(&pairer, (Source){get, &reference}, (Source){get, &encode},
+    fv_pairer_init(&pairer, (FrameSource){get, &reference}, (FrameSource){get, &encode},
                    (Timing){true, trusted, PERIOD, ratio, encode.count, reference.count},
                    by_content, 200);
     reference.head = &pairer.cursor.column;

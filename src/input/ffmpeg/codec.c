@@ -125,15 +125,15 @@ static bool tells_of_damage(const char *format, va_list args)
     return false;
 }
 
-void fv_codec_hear(const AVCodecContext *context, int level, const char *format, va_list args)
+void fv_codec_on_log(const AVCodecContext *context, int level, const char *format, va_list args)
 {
     if (level <= AV_LOG_INFO && context->get_buffer2 == get_buffer && tells_of_damage(format, args))
-        atomic_store(&((Codec *)context->opaque)->complained, true);
+        atomic_store(&((Codec *)context->opaque)->logged_damage, true);
 }
 
-bool fv_codec_take_complaint(Codec *codec)
+bool fv_codec_take_logged_damage(Codec *codec)
 {
-    return atomic_exchange(&codec->complained, false);
+    return atomic_exchange(&codec->logged_damage, false);
 }
 
 /* Threads that share a picture finish it before the call returns. They are safe only where no
@@ -159,9 +159,10 @@ FoveaStatus fv_codec_open(Codec *codec, const CodecParams *params, FoveaError *e
     context->get_buffer2 = get_buffer;
     context->framerate = (AVRational){0, 1}; /* until the stream itself states one */
     context->pkt_timebase = params->stream->time_base;
-    context->thread_count = params->overlap || can_share_pictures(kind->id) ? params->threads : 1;
+    context->thread_count =
+        params->frame_threads || can_share_pictures(kind->id) ? params->threads : 1;
     /* Slice threads of the other codecs may report differently from one thread. */
-    context->thread_type = params->overlap ? FF_THREAD_FRAME : 0;
+    context->thread_type = params->frame_threads ? FF_THREAD_FRAME : 0;
     if (can_share_pictures(kind->id))
         context->thread_type |= FF_THREAD_SLICE;
     context->err_recognition |= AV_EF_CRCCHECK;
@@ -195,12 +196,12 @@ void fv_codec_close(Codec *codec)
     *codec = (Codec){0};
 }
 
-/* Decoders pass a failed allocation off as invalid data, or conceal it. errno was 0 before. */
-static int blame_memory(const Codec *codec, int code)
+/* Decoders report a failed allocation as invalid data, or conceal it. The caller cleared errno. */
+static int detect_lack_of_memory(const Codec *codec, int code)
 {
     const bool failed = code < 0 && code != AVERROR(EAGAIN) && code != AVERROR_EOF;
     if (atomic_load(&codec->out_of_memory) ||
-        (errno == ENOMEM && (failed || atomic_load(&codec->complained))))
+        (errno == ENOMEM && (failed || atomic_load(&codec->logged_damage))))
         return AVERROR(ENOMEM);
     return code;
 }
@@ -214,13 +215,13 @@ int fv_codec_send(Codec *codec, AVPacket *packet, int64_t id)
     codec->context->reordered_opaque = id;
 #endif
     errno = 0;
-    return blame_memory(codec, avcodec_send_packet(codec->context, packet));
+    return detect_lack_of_memory(codec, avcodec_send_packet(codec->context, packet));
 }
 
 int fv_codec_receive(Codec *codec, AVFrame *frame, int64_t *id)
 {
     errno = 0;
-    const int code = blame_memory(codec, avcodec_receive_frame(codec->context, frame));
+    const int code = detect_lack_of_memory(codec, avcodec_receive_frame(codec->context, frame));
     if (code < 0)
         return code;
     *id = FRAME_ID(frame);

@@ -15,7 +15,7 @@ enum { MAX_WATCHED = 128 };
 typedef struct CodecParams {
     const AVStream *stream;
     int threads;
-    bool overlap; /* of packets: faster, but then trouble cannot be traced to its packet */
+    bool frame_threads; /* faster, but damage cannot then be traced to its packet */
     bool conceal;
     bool no_film_grain;
     AVBufferRef *hardware; /* a device that must do the decoding, or NULL */
@@ -24,7 +24,7 @@ typedef struct CodecParams {
 typedef struct Codec {
     AVCodecContext *context;
     CodecParams params;
-    atomic_bool complained; /* of damage, in the log */
+    atomic_bool logged_damage; /* since fv_codec_take_logged_damage() */
     atomic_bool out_of_memory;
     AVFrame *previous; /* when concealing, the last frame that came out */
 
@@ -47,8 +47,8 @@ static inline bool fv_frame_is_flagged(const AVFrame *frame)
     return frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT);
 }
 
-/* Whether it has complained of damage since the last call. */
-bool fv_codec_take_complaint(Codec *codec);
+/* Whether the decoder has logged damage since the last call. */
+bool fv_codec_take_logged_damage(Codec *codec);
 /* Finds a packet up to `id`, whose frame has come out, that left part of its picture unwritten.
  * Each is given once; -1 if there is none. */
 int64_t fv_codec_take_unfinished(Codec *codec, int64_t id);
@@ -56,6 +56,6 @@ int64_t fv_codec_take_unfinished(Codec *codec, int64_t id);
 bool fv_codec_has_film_grain(const Codec *codec, const AVFrame *frame, AVPacket *packet);
 
 /* Takes the log's messages about any decoder. */
-void fv_codec_hear(const AVCodecContext *context, int level, const char *format, va_list args);
+void fv_codec_on_log(const AVCodecContext *context, int level, const char *format, va_list args);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads packets with a demuxer of its own, and groups them into segments at key frames. */
 #include "input/ffmpeg/cut.h"
 
 #include <libavutil/pixdesc.h>
@@ -99,8 +100,7 @@ static int64_t stamp_at(const Segment *segment, int place)
     return segment->packets[segment->order[place]].packet->pts;
 }
 
-/* Pictures are never far from their place, so inserting each is quick. False if two share a time.
- */
+/* An insertion sort, since pictures are never far from their place. False if two share a time. */
 static bool add_in_order(Segment *segment, int index)
 {
     const int64_t stamp = segment->packets[index].packet->pts;

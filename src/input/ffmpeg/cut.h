@@ -34,7 +34,7 @@ typedef struct Cutter {
     int count;
     int64_t first_id;   /* of queue[0] */
     int parameter_sets; /* that each key frame carries */
-    bool ended;         /* the demuxer has */
+    bool ended;         /* the demuxer has no more packets */
     bool stopped;       /* no segment will follow */
     Segment *returned;  /* to be given again */
 } Cutter;

@@ -14,20 +14,20 @@ static bool is_pipe(const Decoding *decoding)
     return decoding->params->files.main.size < 0;
 }
 
-/* Overlapping needs a log in which to hear of trouble. A
- * concealed picture may depend on any before it, so no key frame would do to go back to. */
-static bool can_overlap(const Decoding *decoding)
+/* Frame threads report some damage only in the log, so that must be ours. When concealing, a
+ * picture may depend on any before it, so going back to a key frame would change the result. */
+static bool can_use_frame_threads(const Decoding *decoding)
 {
     const DecoderParams *params = decoding->params;
     return params->threads > 1 && fv_log_is_taken() && !params->conceal &&
            decoding->fallbacks < MAX_FALLBACKS;
 }
 
-static FoveaStatus open_codec(Decoding *decoding, bool overlap, FoveaError *error)
+static FoveaStatus open_codec(Decoding *decoding, bool frame_threads, FoveaError *error)
 {
     const DecoderParams *params = decoding->params;
-    const CodecParams wanted = {decoding->demuxer.stream, params->threads, overlap, params->conceal,
-                                params->no_film_grain};
+    const CodecParams wanted = {decoding->demuxer.stream, params->threads, frame_threads,
+                                params->conceal, params->no_film_grain};
     fv_codec_close(&decoding->codec);
     decoding->input_ended = 0;
     decoding->next_id = decoding->key_id;
@@ -42,7 +42,7 @@ static FoveaStatus begin(Decoding *decoding, FoveaError *error)
     decoding->repeating = false;
     decoding->fallbacks = 0;
     decoding->segments_ended = false;
-    return open_codec(decoding, can_overlap(decoding), error);
+    return open_codec(decoding, can_use_frame_threads(decoding), error);
 }
 
 /* A packet that is passed over may bring the parameters of those that follow. */
@@ -86,7 +86,7 @@ static FoveaStatus rewind_file(Decoding *decoding, FoveaError *error)
 }
 
 /* Starts a new decoder at the last key frame. */
-static FoveaStatus go_back(Decoding *decoding, bool overlap, FoveaError *error)
+static FoveaStatus go_back(Decoding *decoding, bool frame_threads, FoveaError *error)
 {
     fv_codec_close(&decoding->codec);
     if (!is_pipe(decoding))
@@ -94,10 +94,10 @@ static FoveaStatus go_back(Decoding *decoding, bool overlap, FoveaError *error)
     decoding->repeating = decoding->last_id >= 0;
     if (!decoding->repeating)
         fv_ledger_init(&decoding->ledger, decoding->ledger.codec);
-    return open_codec(decoding, overlap, error);
+    return open_codec(decoding, frame_threads, error);
 }
 
-static FoveaStatus stop_overlapping(Decoding *decoding, FoveaError *error)
+static FoveaStatus stop_frame_threads(Decoding *decoding, FoveaError *error)
 {
     decoding->fallbacks++;
     decoding->trouble_id = decoding->next_id;
@@ -105,18 +105,19 @@ static FoveaStatus stop_overlapping(Decoding *decoding, FoveaError *error)
 }
 
 /* Whether the trouble proved harmless, and a key frame after it has just come out. */
-static bool may_overlap_again(Decoding *decoding)
+static bool may_resume_frame_threads(Decoding *decoding)
 {
-    return !decoding->codec.params.overlap && can_overlap(decoding) && !decoding->repeating &&
-           decoding->last_id == decoding->key_id && decoding->key_id >= decoding->trouble_id &&
-           !fv_ledger_has_untold_damage(&decoding->ledger);
+    return !decoding->codec.params.frame_threads && can_use_frame_threads(decoding) &&
+           !decoding->repeating && decoding->last_id == decoding->key_id &&
+           decoding->key_id >= decoding->trouble_id &&
+           !fv_ledger_has_unreported_damage(&decoding->ledger);
 }
 
 static int read_packet(Decoding *decoding)
 {
     if (!is_pipe(decoding))
         return fv_demuxer_read(&decoding->demuxer, decoding->packet);
-    const bool keep = can_overlap(decoding);
+    const bool keep = can_use_frame_threads(decoding);
     fv_backlog_drop_before(&decoding->backlog, keep ? decoding->key_id : decoding->next_id);
     return fv_backlog_read(&decoding->backlog, &decoding->demuxer, decoding->next_id, keep,
                            decoding->packet);
@@ -134,7 +135,7 @@ static int send_packet(Decoding *decoding)
     const int64_t id = decoding->next_id++;
     decoding->sent_metadata = fv_has_only_metadata(decoding->demuxer.stream->codecpar, packet);
     int code = 0;
-    if ((packet->flags & AV_PKT_FLAG_CORRUPT) && decoding->codec.params.overlap)
+    if ((packet->flags & AV_PKT_FLAG_CORRUPT) && decoding->codec.params.frame_threads)
         code = AVERROR_INVALIDDATA;
     else if (id == ledger->count)
         fv_ledger_add(ledger, packet);
@@ -160,10 +161,11 @@ static FoveaStatus receive_frame(Decoding *decoding, AVFrame *frame, int64_t *id
             code = send_packet(decoding);
             idle_errors = 0;
         }
-        const bool trouble = fv_codec_take_complaint(codec) || (code < 0 && code != AVERROR_EOF);
-        if (codec->params.overlap && (trouble || (received && fv_frame_is_flagged(frame)))) {
+        const bool trouble =
+            fv_codec_take_logged_damage(codec) || (code < 0 && code != AVERROR_EOF);
+        if (codec->params.frame_threads && (trouble || (received && fv_frame_is_flagged(frame)))) {
             av_frame_unref(frame);
-            TRY(stop_overlapping(decoding, error));
+            TRY(stop_frame_threads(decoding, error));
             continue;
         }
         if (code == AVERROR(ENOMEM))
@@ -190,7 +192,7 @@ static FoveaStatus finish(Decoding *decoding, FoveaError *error)
     if (code != AVERROR_EOF && code != AVERROR_INVALIDDATA)
         return av_failure(error, "cannot be read further", code);
     const bool damaged =
-        code == AVERROR_INVALIDDATA || fv_ledger_has_untold_damage(&decoding->ledger);
+        code == AVERROR_INVALIDDATA || fv_ledger_has_unreported_damage(&decoding->ledger);
     if (!decoding->ledger.started)
         return fv_fail(error, FOVEA_ERR_DATA, "no frame can be decoded%s",
                        damaged ? "; the stream is corrupt or truncated" : "");
@@ -200,7 +202,7 @@ static FoveaStatus finish(Decoding *decoding, FoveaError *error)
     return FOVEA_END;
 }
 
-static Verdict judge(Decoding *decoding, const AVFrame *frame, int64_t id)
+static FrameState judge(Decoding *decoding, const AVFrame *frame, int64_t id)
 {
     Ledger *ledger = &decoding->ledger;
     for (int64_t unfinished; (unfinished = fv_codec_take_unfinished(&decoding->codec, id)) >= 0;)
@@ -208,11 +210,11 @@ static Verdict judge(Decoding *decoding, const AVFrame *frame, int64_t id)
             fv_ledger_mark_damaged(ledger, unfinished);
     if (decoding->repeating) {
         decoding->repeating = id != decoding->last_id;
-        return (Verdict){.shown = false};
+        return (FrameState){.shown = false};
     }
     if (fv_frame_is_flagged(frame))
         fv_ledger_mark_damaged(ledger, id);
-    const Verdict verdict = fv_ledger_judge(ledger, frame->pict_type == AV_PICTURE_TYPE_I, id);
+    const FrameState state = fv_ledger_judge(ledger, frame->pict_type == AV_PICTURE_TYPE_I, id);
     if (ledger->started && decoding->first_key->data) {
         decoding->has_film_grain =
             fv_codec_has_film_grain(&decoding->codec, frame, decoding->first_key);
@@ -220,17 +222,17 @@ static Verdict judge(Decoding *decoding, const AVFrame *frame, int64_t id)
     }
     if (ledger->started)
         decoding->last_id = id;
-    if (verdict.key)
+    if (state.key)
         decoding->key_id = id;
-    return verdict;
+    return state;
 }
 
-FoveaStatus fv_decoding_next(Decoding *decoding, AVFrame *frame, Verdict *verdict,
+FoveaStatus fv_decoding_next(Decoding *decoding, AVFrame *frame, FrameState *state,
                              FoveaError *error)
 {
     if (decoding->backlog.bytes > MAX_BACKLOG_BYTES) {
         decoding->fallbacks = MAX_FALLBACKS;
-        if (decoding->codec.params.overlap)
+        if (decoding->codec.params.frame_threads)
             TRY(go_back(decoding, false, error));
     }
     if (decoding->segments_ended) {
@@ -238,8 +240,8 @@ FoveaStatus fv_decoding_next(Decoding *decoding, AVFrame *frame, Verdict *verdic
         return finish(decoding, error);
     }
     if (!decoding->codec.context) /* segments have stood in for it */
-        TRY(go_back(decoding, can_overlap(decoding), error));
-    else if (may_overlap_again(decoding))
+        TRY(go_back(decoding, can_use_frame_threads(decoding), error));
+    else if (may_resume_frame_threads(decoding))
         TRY(go_back(decoding, true, error));
     do {
         int64_t id;
@@ -247,9 +249,9 @@ FoveaStatus fv_decoding_next(Decoding *decoding, AVFrame *frame, Verdict *verdic
         TRY(status);
         if (status == FOVEA_END)
             return finish(decoding, error);
-        *verdict = judge(decoding, frame, id);
-    } while (!verdict->shown);
-    return verdict->damaged && !decoding->params->conceal ? refuse_damage(error) : FOVEA_OK;
+        *state = judge(decoding, frame, id);
+    } while (!state->shown);
+    return state->damaged && !decoding->params->conceal ? refuse_damage(error) : FOVEA_OK;
 }
 
 FoveaStatus fv_decoding_open(Decoding *decoding, const DecoderParams *params, FoveaError *error)

@@ -1,9 +1,9 @@
 /* The frames of an input in display order, with one outcome whatever the number of threads.
  *
- * What counts is a decoder that finishes each packet before it takes the next, because it alone
- * shows which packet is damaged. Overlapping the packets on threads is a shortcut, which holds
- * while nothing is amiss. At the first sign of trouble, decoding goes back to the last key frame
- * and continues without it. */
+ * The outcome is defined by a decoder that finishes each packet before it takes the next, because
+ * only that shows which packet is damaged. FFmpeg's frame threads are faster, and are used while
+ * nothing is wrong. At the first error, decoding goes back to the last key frame and continues
+ * without them. */
 #ifndef FV_INPUT_FFMPEG_DECODE_H
 #define FV_INPUT_FFMPEG_DECODE_H
 
@@ -31,7 +31,7 @@ typedef struct Decoding {
     int64_t key_id;     /* of the last key frame that came out; 0 before any */
     int64_t last_id;    /* of the last frame that came out; -1 before any */
     bool repeating;     /* frames come out a second time, up to that one */
-    int fallbacks;      /* from overlapping */
+    int fallbacks;      /* how often the frame threads had to be stopped */
     int64_t trouble_id; /* how many packets had been sent at the last of those */
 
     Cutter cutter;
@@ -41,7 +41,7 @@ typedef struct Decoding {
 /* FOVEA_AGAIN if the format is unknown. It must be closed even if this fails. */
 FoveaStatus fv_decoding_open(Decoding *decoding, const DecoderParams *params, FoveaError *error);
 /* Gives the next frame that is shown, or FOVEA_END. Damage fails it, unless that is concealed. */
-FoveaStatus fv_decoding_next(Decoding *decoding, AVFrame *frame, Verdict *verdict,
+FoveaStatus fv_decoding_next(Decoding *decoding, AVFrame *frame, FrameState *state,
                              FoveaError *error);
 /* Moves to a key frame at or before `stamp`. */
 bool fv_decoding_seek(Decoding *decoding, int64_t stamp);
@@ -56,6 +56,6 @@ bool fv_decoding_start_cutting(Decoding *decoding, int most_frames);
 /* A segment with a frame to give, or NULL. It may run beside fv_decoding_accept(). */
 Segment *fv_decoding_cut(Decoding *decoding, int most_frames);
 /* Takes a segment's next frame as given, and stores its stamp. Segments come in order. */
-Verdict fv_decoding_accept(Decoding *decoding, Segment *segment, int64_t *stamp);
+FrameState fv_decoding_accept(Decoding *decoding, Segment *segment, int64_t *stamp);
 
 #endif

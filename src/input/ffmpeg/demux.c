@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The contents decide, and the name helps only where they leave doubt. NULL if unknown. */
+/* Probes the contents alone, and adds the name as a hint only if that is inconclusive. `kind`
+ * becomes NULL if the format is unknown. */
 static int recognise(Demuxer *demuxer, const char *name, const AVInputFormat **kind)
 {
     if (demuxer->params->raw_format.width) {
@@ -26,13 +27,27 @@ static int recognise(Demuxer *demuxer, const char *name, const AVInputFormat **k
     return score;
 }
 
+/* Values lie in the high bits, so any depth above 10 can be read as 16. */
+static const char *semi_planar_name(const FoveaFormat *format)
+{
+    static const char *const names[][3] = {
+        [FOVEA_LAYOUT_420] = {"nv12", "p010le", "p016le"},
+        [FOVEA_LAYOUT_422] = {"nv16", "p210le", "p216le"},
+        [FOVEA_LAYOUT_444] = {"nv24", "p410le", "p416le"},
+        [FOVEA_LAYOUT_400] = {"gray", "gray16le", "gray16le"},
+    };
+    if (format->depth == 8)
+        return names[format->layout][0];
+    return names[format->layout][format->depth == 10 ? 1 : 2];
+}
+
 static FoveaStatus describe_raw(const DecoderParams *params, AVDictionary **options,
                                 FoveaError *error)
 {
     const FoveaFormat *format = &params->raw_format;
     const char *pixels = av_get_pix_fmt_name(fv_planar_format(format, false));
     if (params->raw_semi_planar)
-        pixels = format->depth == 8 ? "nv12" : format->depth == 10 ? "p010le" : "p016le";
+        pixels = semi_planar_name(format);
     if (!pixels)
         return fv_fail(error, FOVEA_ERR_UNSUPPORTED, "11, 13 and 15 bits cannot be filtered");
     char size[32];
@@ -78,6 +93,9 @@ FoveaStatus fv_demuxer_open(Demuxer *demuxer, const DecoderParams *params, Fovea
     const AVInputFormat *kind = NULL;
     if (recognise(demuxer, name, &kind) == AVERROR(ENOMEM))
         return fv_no_memory(error);
+    if (!kind && !params->must_be_certain && av_match_name(params->files.extension, "m3u8"))
+        return fv_fail(error, FOVEA_ERR_DATA,
+                       "is not an HLS playlist, which is UTF-8 text whose first line is #EXTM3U");
     if (!kind)
         return FOVEA_AGAIN;
     fv_format(demuxer->container, sizeof(demuxer->container), "%.*s", (int)strcspn(kind->name, ","),
@@ -92,7 +110,7 @@ FoveaStatus fv_demuxer_open(Demuxer *demuxer, const DecoderParams *params, Fovea
                        "only pictures can be a numbered sequence, and these files are %s",
                        demuxer->container);
     AVDictionary *options = NULL;
-    fv_listen_to_log((LogListener){fv_demuxer_hear, demuxer});
+    fv_listen_to_log((LogListener){fv_demuxer_on_log, demuxer});
     const FoveaStatus status = read_header(demuxer, name, kind, &options, error);
     fv_listen_to_log((LogListener){0});
     av_dict_free(&options);

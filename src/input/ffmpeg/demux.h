@@ -40,7 +40,7 @@ int fv_demuxer_read(Demuxer *demuxer, AVPacket *packet);
 /* Moves to a key frame at or before `stamp`. */
 bool fv_demuxer_seek(Demuxer *demuxer, int64_t stamp);
 /* The LogListener for any call on the demuxer's format. */
-void fv_demuxer_hear(void *demuxer, void *object, int level, const char *format, va_list args);
+void fv_demuxer_on_log(void *demuxer, void *object, int level, const char *format, va_list args);
 
 /* nal.c */
 /* What a packet's one picture means for cutting the stream. */

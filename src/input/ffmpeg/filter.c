@@ -46,17 +46,17 @@ struct Filter {
     int64_t end;                     /* the stamp at which the last frame ends */
     AVFrame *waiting; /* of another format, for a new graph when this one has been drained */
     bool ended;
-    char complaint[200]; /* FFmpeg's first */
+    char first_error[200]; /* that FFmpeg has logged */
 };
 
-static void hear(void *opaque, void *object, int level, const char *format, va_list args)
+static void on_log(void *opaque, void *object, int level, const char *format, va_list args)
 {
     (void)object;
     Filter *filter = opaque;
-    if (level > AV_LOG_ERROR || *filter->complaint)
+    if (level > AV_LOG_ERROR || *filter->first_error)
         return;
-    fv_vformat(filter->complaint, sizeof(filter->complaint), format, args);
-    filter->complaint[strcspn(filter->complaint, "\n")] = '\0';
+    fv_vformat(filter->first_error, sizeof(filter->first_error), format, args);
+    filter->first_error[strcspn(filter->first_error, "\n")] = '\0';
 }
 
 static FoveaStatus failure(const Filter *filter, FoveaStatus status, int code, FoveaError *error)
@@ -64,7 +64,7 @@ static FoveaStatus failure(const Filter *filter, FoveaStatus status, int code, F
     if (code == AVERROR(ENOMEM))
         return fv_no_memory(error);
     return fv_fail(error, status, "the filter \"%.120s\" fails: %s", filter->params.chain,
-                   *filter->complaint ? filter->complaint : av_err2str(code));
+                   *filter->first_error ? filter->first_error : av_err2str(code));
 }
 
 FoveaStatus fv_filter_open(Filter **result, const FilterParams *params, FoveaError *error)
@@ -117,7 +117,7 @@ static FoveaStatus build_graph(Filter *filter, const AVFrame *frame, FoveaError 
     char *text = describe_graph(&filter->params, frame);
     if (!text)
         return fv_no_memory(error);
-    fv_listen_to_log((LogListener){hear, filter});
+    fv_listen_to_log((LogListener){on_log, filter});
     int code = filter->avfilter_graph_parse_ptr(filter->graph, text, NULL, NULL, NULL);
     if (code >= 0)
         code = filter->avfilter_graph_config(filter->graph, NULL);

@@ -29,13 +29,13 @@ static inline FoveaStatus av_failure(FoveaError *error, const char *what, int co
 void fv_take_log(void);
 bool fv_log_is_taken(void);
 
-/* Hears what FFmpeg logs on one thread. */
+/* Receives what FFmpeg logs on one thread. */
 typedef struct LogListener {
-    void (*hear)(void *opaque, void *object, int level, const char *format, va_list args);
+    void (*on_log)(void *opaque, void *object, int level, const char *format, va_list args);
     void *opaque;
 } LogListener;
 
-/* Until the next call on this thread. A zeroed listener hears nothing. */
+/* Until the next call on this thread. A zeroed listener turns it off. */
 void fv_listen_to_log(LogListener listener);
 
 /* frame.c: from FFmpeg's frames to pictures. */

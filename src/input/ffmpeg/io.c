@@ -15,6 +15,17 @@ typedef struct Io {
 /* Without it, FFmpeg takes a playlist for live, starts near its end, and waits for more. */
 static const char END_OF_PLAYLIST[] = "\n#EXT-X-ENDLIST\n";
 
+/* Whether these are the first bytes of a playlist. FFmpeg refuses the byte-order mark that some
+ * editors add, so that is replaced by spaces at the end of the line, which moves no other byte. */
+static bool start_playlist(uint8_t *data, int count)
+{
+    static const char marked[] = "\xEF\xBB\xBF#EXTM3U", plain[] = "#EXTM3U   ";
+    const int length = sizeof(marked) - 1;
+    if (count >= length && memcmp(data, marked, length) == 0)
+        memcpy(data, plain, length);
+    return count >= 7 && memcmp(data, plain, 7) == 0;
+}
+
 static int read_bytes(void *opaque, uint8_t *data, int size)
 {
     Io *io = opaque;
@@ -22,7 +33,7 @@ static int read_bytes(void *opaque, uint8_t *data, int size)
     if (count < 0)
         return AVERROR(EIO);
     if (io->position == 0)
-        io->needs_ending = count >= 7 && memcmp(data, "#EXTM3U", 7) == 0;
+        io->needs_ending = start_playlist(data, count);
     io->position += count;
     if (count)
         return count;

@@ -1,3 +1,4 @@
+/* Decodes a segment, and checks that its frames come out in the expected order and format. */
 #include "input/ffmpeg/lane.h"
 
 #include <string.h>
@@ -91,7 +92,7 @@ static bool receive_in_order(Lane *lane, const Segment *segment, AVFrame *frame)
             return false;
     } while (code == AVERROR(EAGAIN) || (code >= 0 && index == PUSHING));
     return code >= 0 && index == segment->order[lane->next_place++] &&
-           !fv_frame_is_flagged(frame) && !fv_codec_take_complaint(&lane->codec) &&
+           !fv_frame_is_flagged(frame) && !fv_codec_take_logged_damage(&lane->codec) &&
            fv_codec_take_unfinished(&lane->codec, index) < 0;
 }
 
@@ -113,7 +114,7 @@ static bool finish_segment(Lane *lane, const Segment *segment)
     lane->next_packet = lane->next_place = 0;
     lane->draining = false;
     return fv_codec_take_unfinished(&lane->codec, INT64_MAX) < 0 &&
-           !fv_codec_take_complaint(&lane->codec);
+           !fv_codec_take_logged_damage(&lane->codec);
 }
 
 /* Frames from lanes are given the first frame's traits, so they must have them. */

@@ -1,6 +1,6 @@
 /* A lane: a decoder with one thread, or one in hardware, that takes segment after segment. It
- * passes no judgement. Whatever is not as the segment's packets and the stream's first frame
- * promise, it reports as a failure, and the stream's own decoder then looks into it. */
+ * does not decide what is damage. If a frame is not what the segment's packets and the stream's
+ * first frame lead it to expect, it fails, and the stream's own decoder takes over. */
 #ifndef FV_INPUT_FFMPEG_LANE_H
 #define FV_INPUT_FFMPEG_LANE_H
 

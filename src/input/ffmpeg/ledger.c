@@ -11,9 +11,9 @@ static int64_t oldest_id(const Ledger *ledger)
     return FFMAX(0, ledger->count - LEDGER_PACKETS);
 }
 
-static bool is_untold(const PacketRecord *record)
+static bool is_unreported(const PacketRecord *record)
 {
-    return record->damaged && !record->answered;
+    return record->damaged && !record->reported;
 }
 
 void fv_ledger_init(Ledger *ledger, enum AVCodecID codec)
@@ -25,11 +25,11 @@ void fv_ledger_add(Ledger *ledger, const AVPacket *packet)
 {
     const int64_t id = ledger->count++;
     PacketRecord *record = record_of(ledger, id);
-    ledger->loss_untold |= is_untold(record) && id - LEDGER_PACKETS >= ledger->first_key;
+    ledger->loss_unreported |= is_unreported(record) && id - LEDGER_PACKETS >= ledger->first_key;
     const bool hidden = packet->flags & AV_PKT_FLAG_DISCARD;
     *record = (PacketRecord){
         .pts = packet->pts,
-        .unpaid = hidden ? 0 : packet->size,
+        .uncounted_bytes = hidden ? 0 : packet->size,
         .key = packet->flags & AV_PKT_FLAG_KEY,
         .hidden = hidden,
         .damaged = packet->flags & AV_PKT_FLAG_CORRUPT,
@@ -44,12 +44,12 @@ void fv_ledger_mark_damaged(Ledger *ledger, int64_t id)
         record_of(ledger, id)->damaged = true;
 }
 
-bool fv_ledger_has_untold_damage(Ledger *ledger)
+bool fv_ledger_has_unreported_damage(Ledger *ledger)
 {
-    bool untold = ledger->loss_untold;
+    bool unreported = ledger->loss_unreported;
     for (int64_t id = oldest_id(ledger); id < ledger->count; id++)
-        untold |= is_untold(record_of(ledger, id));
-    return untold;
+        unreported |= is_unreported(record_of(ledger, id));
+    return unreported;
 }
 
 /* False if either time is unknown. */
@@ -76,9 +76,9 @@ static void start_at(Ledger *ledger, int64_t first_shown, bool intra)
     const PacketRecord *shown = record_of(ledger, first_shown);
     /* If a later key frame is the first to come out, the first one was lost. */
     if (!intra)
-        ledger->loss_untold = false;
+        ledger->loss_unreported = false;
     else if (ledger->first_key < first_shown && ledger->first_key >= oldest_id(ledger))
-        ledger->loss_untold |= record_of(ledger, ledger->first_key)->damaged;
+        ledger->loss_unreported |= record_of(ledger, ledger->first_key)->damaged;
     for (int64_t id = oldest_id(ledger); id < ledger->count; id++) {
         PacketRecord *record = record_of(ledger, id);
         const bool shown_before = is_shown_after(shown, record);
@@ -87,15 +87,15 @@ static void start_at(Ledger *ledger, int64_t first_shown, bool intra)
         if (id == first_shown || (id >= ledger->first_key && is_shown_after(record, shown)))
             continue;
         if (shown_before || id < ledger->first_key)
-            record->unpaid = 0;
-        record->answered = record->damaged;
+            record->uncounted_bytes = 0;
+        record->reported = record->damaged;
     }
     ledger->started = true;
 }
 
-/* A frame pays for its own packet, and for earlier ones that give no frame, such as second fields.
- */
-static int64_t charge(Ledger *ledger, int64_t frame_id)
+/* A frame's size is that of its own packet and of earlier ones that give no frame, such as second
+ * fields. */
+static int64_t take_bytes(Ledger *ledger, int64_t frame_id)
 {
     enum { REACH = 32 }; /* of reordering, in packets */
     const PacketRecord *own = record_of(ledger, frame_id);
@@ -103,8 +103,8 @@ static int64_t charge(Ledger *ledger, int64_t frame_id)
     for (int64_t id = FFMAX(oldest_id(ledger), frame_id - 2 * REACH); id <= frame_id; id++) {
         PacketRecord *record = record_of(ledger, id);
         if (id < frame_id - REACH || !is_shown_after(record, own)) {
-            bytes += record->unpaid;
-            record->unpaid = 0;
+            bytes += record->uncounted_bytes;
+            record->uncounted_bytes = 0;
         }
     }
     return bytes;
@@ -115,12 +115,12 @@ static int64_t charge(Ledger *ledger, int64_t frame_id)
 static bool take_damage_before(Ledger *ledger, int64_t frame_id)
 {
     const PacketRecord *own = record_of(ledger, frame_id);
-    bool found = ledger->loss_untold;
-    ledger->loss_untold = false;
+    bool found = ledger->loss_unreported;
+    ledger->loss_unreported = false;
     for (int64_t id = oldest_id(ledger); id < ledger->count; id++) {
         PacketRecord *record = record_of(ledger, id);
-        if (is_untold(record) && (id <= frame_id || !is_shown_after(record, own))) {
-            record->answered = true;
+        if (is_unreported(record) && (id <= frame_id || !is_shown_after(record, own))) {
+            record->reported = true;
             found = true;
             if (record->pts == AV_NOPTS_VALUE)
                 ledger->untimed_damage = id;
@@ -129,24 +129,25 @@ static bool take_damage_before(Ledger *ledger, int64_t frame_id)
     return found;
 }
 
-Verdict fv_ledger_judge(Ledger *ledger, bool intra, int64_t id)
+FrameState fv_ledger_judge(Ledger *ledger, bool intra, int64_t id)
 {
     assert(ledger->count > 0);
     id = av_clip64(id, oldest_id(ledger), ledger->count - 1);
     const PacketRecord *own = record_of(ledger, id);
     if (!ledger->started && !can_start_at(ledger, own, intra))
-        return (Verdict){.shown = false};
+        return (FrameState){.shown = false};
     if (!ledger->started)
         start_at(ledger, id, intra);
     const bool key = own->key && intra;
     const bool new_damage = take_damage_before(ledger, id);
-    /* Damage whose time is unknown is told early, perhaps before a key frame that it follows. */
+    /* Damage without a time is reported early, perhaps before a key frame that it follows. */
     const bool fresh_start = key && id >= ledger->untimed_damage;
-    ledger->tainted = own->damaged || (!fresh_start && (ledger->tainted || new_damage));
-    return (Verdict){
+    ledger->damaged_since_key =
+        own->damaged || (!fresh_start && (ledger->damaged_since_key || new_damage));
+    return (FrameState){
         .shown = !own->hidden,
-        .damaged = ledger->tainted || new_damage,
+        .damaged = ledger->damaged_since_key || new_damage,
         .key = key,
-        .bytes = own->hidden ? 0 : charge(ledger, id),
+        .bytes = own->hidden ? 0 : take_bytes(ledger, id),
     };
 }

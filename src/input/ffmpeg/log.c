@@ -11,9 +11,9 @@ static void dispatch(void *object, int level, const char *format, va_list args)
 {
     level &= 0xFF; /* the rest is a colour */
     if (object && *(const AVClass **)object == avcodec_get_class())
-        fv_codec_hear(object, level, format, args); /* perhaps on a thread of FFmpeg's */
-    else if (this_threads_listener.hear)
-        this_threads_listener.hear(this_threads_listener.opaque, object, level, format, args);
+        fv_codec_on_log(object, level, format, args); /* perhaps on a thread of FFmpeg's */
+    else if (this_threads_listener.on_log)
+        this_threads_listener.on_log(this_threads_listener.opaque, object, level, format, args);
 }
 
 void fv_take_log(void)

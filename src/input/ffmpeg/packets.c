@@ -20,7 +20,7 @@ static bool is_one_of(const Demuxer *demuxer, const char *containers)
     return av_match_name(demuxer->container, containers);
 }
 
-void fv_demuxer_hear(void *opaque, void *object, int level, const char *format, va_list args)
+void fv_demuxer_on_log(void *opaque, void *object, int level, const char *format, va_list args)
 {
     Demuxer *demuxer = opaque;
     if (!object || *(const AVClass **)object != avformat_get_class())
@@ -52,7 +52,7 @@ static bool has_break(const Demuxer *demuxer, int pid, int64_t from, int64_t to)
 static int read_from_track(Demuxer *demuxer, AVPacket *packet)
 {
     int code;
-    fv_listen_to_log((LogListener){fv_demuxer_hear, demuxer});
+    fv_listen_to_log((LogListener){fv_demuxer_on_log, demuxer});
     while ((code = av_read_frame(demuxer->format, packet)) >= 0 &&
            packet->stream_index != demuxer->stream->index)
         av_packet_unref(packet);

@@ -25,8 +25,8 @@ static bool resume_in(Segment *segment, int64_t last_id)
 bool fv_decoding_start_cutting(Decoding *decoding, int most_frames)
 {
     Cutter *cutter = &decoding->cutter;
-    if (!fv_decoding_can_cut(decoding) || decoding->ledger.tainted ||
-        fv_ledger_has_untold_damage(&decoding->ledger) ||
+    if (!fv_decoding_can_cut(decoding) || decoding->ledger.damaged_since_key ||
+        fv_ledger_has_unreported_damage(&decoding->ledger) ||
         (!cutter->demuxer.params && !fv_cutter_open(cutter, decoding->params)))
         return false;
 
@@ -55,7 +55,7 @@ Segment *fv_decoding_cut(Decoding *decoding, int most_frames)
     return segment;
 }
 
-static Verdict accept_next(Decoding *decoding, Segment *segment)
+static FrameState accept_next(Decoding *decoding, Segment *segment)
 {
     Ledger *ledger = &decoding->ledger;
     const int index = segment->order[segment->accepted++];
@@ -64,21 +64,21 @@ static Verdict accept_next(Decoding *decoding, Segment *segment)
     while (ledger->count <= id)
         fv_ledger_add(ledger, segment->packets[ledger->count - segment->first_id].packet);
 
-    const Verdict verdict = fv_ledger_judge(ledger, index == 0, id);
+    const FrameState state = fv_ledger_judge(ledger, index == 0, id);
     decoding->last_id = id;
-    if (verdict.key)
+    if (state.key)
         decoding->key_id = id;
-    return verdict;
+    return state;
 }
 
-Verdict fv_decoding_accept(Decoding *decoding, Segment *segment, int64_t *stamp)
+FrameState fv_decoding_accept(Decoding *decoding, Segment *segment, int64_t *stamp)
 {
     fv_codec_close(&decoding->codec);
-    Verdict verdict;
+    FrameState state;
     do {
         *stamp = segment->packets[segment->order[segment->accepted]].packet->pts;
-        verdict = accept_next(decoding, segment);
-    } while (!verdict.shown);
+        state = accept_next(decoding, segment);
+    } while (!state.shown);
 
     int next = segment->accepted;
     while (next < segment->order_count && !is_wanted(segment, next))
@@ -88,5 +88,5 @@ Verdict fv_decoding_accept(Decoding *decoding, Segment *segment, int64_t *stamp)
             accept_next(decoding, segment);
         decoding->segments_ended = segment->last;
     }
-    return verdict;
+    return state;
 }

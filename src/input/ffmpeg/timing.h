@@ -1,5 +1,4 @@
-/* Turns frames' stamps into times that start at 0 and always rise, even where streams were joined.
- */
+/* Turns frames' stamps into times that start at 0 and always rise, even in joined streams. */
 #ifndef FV_INPUT_FFMPEG_TIMING_H
 #define FV_INPUT_FFMPEG_TIMING_H
 

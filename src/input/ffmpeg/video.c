@@ -14,7 +14,7 @@ static bool is_picture_format(const Demuxer *demuxer)
            (codec->mime_types && av_strstart(codec->mime_types[0], "image/", NULL));
 }
 
-/* Picture formats know no limited range, but few of their decoders say so for grey. */
+/* Still-picture formats have full range, but few of their decoders tag grey pictures so. */
 static void tag_grey_still(const Demuxer *demuxer, AVFrame *frame)
 {
     if (is_picture_format(demuxer) && av_pix_fmt_desc_get(frame->format)->nb_components < 3 &&
@@ -27,15 +27,15 @@ static FoveaStatus decode_frame(Decoder *decoder, FoveaError *error)
 {
     const Demuxer *demuxer = &decoder->decoding.demuxer;
     AVFrame *frame = decoder->frame;
-    Verdict verdict;
-    const FoveaStatus status = fv_decoding_next(&decoder->decoding, frame, &verdict, error);
+    FrameState state;
+    const FoveaStatus status = fv_decoding_next(&decoder->decoding, frame, &state, error);
     if (status != FOVEA_OK)
         return status;
     frame->sample_aspect_ratio =
         av_guess_sample_aspect_ratio(demuxer->format, demuxer->stream, frame);
     tag_grey_still(demuxer, frame);
-    decoder->bytes += verdict.bytes;
-    decoder->damaged |= verdict.damaged;
+    decoder->bytes += state.bytes;
+    decoder->damaged |= state.damaged;
     return FOVEA_OK;
 }
 
@@ -50,7 +50,7 @@ static void time_frame(Decoder *decoder)
 static FoveaStatus send_to_filter(Decoder *decoder, FoveaError *error)
 {
     decoder->frame->pts = llround(fmin(decoder->time / decoder->timeline.tick, 0x1p60));
-    decoder->frame->opaque = decoder->decoding.ledger.tainted ? decoder : NULL;
+    decoder->frame->opaque = decoder->decoding.ledger.damaged_since_key ? decoder : NULL;
     return fv_filter_send(decoder->filter, decoder->frame, error);
 }
 

@@ -3,7 +3,7 @@
 #include "input/ffmpeg/video.h"
 
 enum {
-    LEAST_PASSED = 32, /* frames; fewer are decoded as quickly as the file is opened again */
+    LEAST_PASSED = 32, /* frames; decoding fewer is as quick as opening the file again */
     LONGEST_PASSED_GOP = 20000,
 };
 
@@ -54,12 +54,12 @@ FoveaStatus fv_open_lane(const Decoder *decoder, const HardwareDevice *hardware,
 void fv_accept(Decoder *decoder, Segment *segment, Decoded *decoded)
 {
     int64_t stamp;
-    const Verdict verdict = fv_decoding_accept(&decoder->decoding, segment, &stamp);
+    const FrameState state = fv_decoding_accept(&decoder->decoding, segment, &stamp);
     decoder->frames++;
     *decoded = (Decoded){
         .traits = decoder->summary.traits,
         .time = fv_timeline_next(&decoder->timeline, stamp, 0),
-        .bytes = verdict.bytes,
+        .bytes = state.bytes,
     };
 }
 
@@ -81,9 +81,10 @@ static void start_passing(Decoder *decoder, Unwanted unwanted)
     Decoding *decoding = &decoder->decoding;
     const Timeline *timeline = &decoder->timeline;
     if (decoding->codec.context) {
-        const bool far = unwanted.frames >= LEAST_PASSED ||
-                         unwanted.before - timeline->last_time >= LEAST_PASSED * timeline->period;
-        if (!far || decoder->holding || decoding->cutter.demuxer.params || !can_cut(decoder) ||
+        const bool worth_it =
+            unwanted.frames >= LEAST_PASSED ||
+            unwanted.before - timeline->last_time >= LEAST_PASSED * timeline->period;
+        if (!worth_it || decoder->holding || decoding->cutter.demuxer.params || !can_cut(decoder) ||
             !fv_decoding_start_cutting(decoding, LONGEST_PASSED_GOP))
             return;
     }
