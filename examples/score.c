@@ -15,6 +15,16 @@ static void check(FoveaStatus status, const char *message)
     }
 }
 
+static FILE *open_clip(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        perror(path);
+        exit(1);
+    }
+    return file;
+}
+
 /* Lends Fovea a buffer of our own; it calls `release` when it is done with it. */
 static bool read_picture(FILE *file, FoveaFormat format, FoveaPicture *picture)
 {
@@ -37,6 +47,7 @@ static bool read_picture(FILE *file, FoveaFormat format, FoveaPicture *picture)
     return true;
 }
 
+/* Scoring runs behind sending, so each call may print any number of frames. */
 static void print_ready_frames(FoveaContext *ctx)
 {
     const FoveaScores *scores = fovea_scores(ctx);
@@ -49,14 +60,18 @@ static void print_ready_frames(FoveaContext *ctx)
 
 int main(int argc, char **argv)
 {
-    FILE *files[2] = {argc == 5 ? fopen(argv[3], "rb") : NULL,
-                      argc == 5 ? fopen(argv[4], "rb") : NULL};
-    if (!files[0] || !files[1]) {
+    if (argc != 5) {
         fputs("usage: score WIDTH HEIGHT reference.yuv distorted.yuv\n", stderr);
-        exit(1);
+        return 1;
     }
-    const FoveaFormat format = {(int)strtol(argv[1], NULL, 10), (int)strtol(argv[2], NULL, 10), 8,
-                                FOVEA_LAYOUT_420};
+    const FoveaFormat format = {
+        .width = (int)strtol(argv[1], NULL, 10),
+        .height = (int)strtol(argv[2], NULL, 10),
+        .depth = 8,
+        .layout = FOVEA_LAYOUT_420,
+    };
+    FILE *reference_file = open_clip(argv[3]);
+    FILE *distorted_file = open_clip(argv[4]);
 
     FoveaError error;
     FoveaContext *ctx;
@@ -66,23 +81,23 @@ int main(int argc, char **argv)
     check(fovea_open(&ctx, NULL, &error), error.message);
     check(fovea_model_open(&model, &source, &error), error.message);
     check(fovea_add_model(ctx, model), fovea_error(ctx));
-    fovea_model_close(&model);
+    fovea_model_close(&model); /* the context keeps what it needs */
     check(fovea_configure(ctx, &format), fovea_error(ctx));
 
     FoveaPicture reference, distorted;
-    while (read_picture(files[0], format, &reference)) {
-        if (!read_picture(files[1], format, &distorted)) {
+    while (read_picture(reference_file, format, &reference)) {
+        if (!read_picture(distorted_file, format, &distorted)) {
             fovea_picture_release(&reference);
             break;
         }
         check(fovea_send(ctx, &reference, &distorted), fovea_error(ctx));
         print_ready_frames(ctx);
     }
-    check(fovea_flush(ctx), fovea_error(ctx));
+    check(fovea_flush(ctx), fovea_error(ctx)); /* ends the clip, and waits for the last frames */
     print_ready_frames(ctx);
 
     fovea_close(&ctx);
-    fclose(files[0]);
-    fclose(files[1]);
+    fclose(reference_file);
+    fclose(distorted_file);
     return 0;
 }
