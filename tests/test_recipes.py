@@ -129,7 +129,8 @@ def check(text, folder, environment, same_encoder):
         commands = [step.command for step in steps]
         outputs, statuses = run(language, commands, folder, environment)
         for status, output, following in zip(statuses, outputs, [*commands[1:], ""], strict=True):
-            assert status == 0 or following == "echo $?", f"exit status {status}:\n{output}"
+            if status and following != "echo $?":
+                faults.append(f"a command exits with {status}:\n{output}")
         for step, output in zip(steps, outputs, strict=True):
             if not agrees(step.output, output, same_encoder):
                 faults.append(f"{step.command}\nis shown as\n{step.output}but gives\n{output}")
@@ -194,5 +195,29 @@ def test_a_page_shows_the_real_output(page, text, folder, environment, same_enco
     real, faults = check(text, folder, environment, same_encoder)
     if REWRITE:
         page.write_text(page.read_text().replace(text, real))
-    else:
-        assert not faults, "\n".join(faults)
+        faults = [fault for fault in faults if fault.startswith("a command exits")]
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("harmonic_mean\n", "harmonic mean\n"),
+        ("50 frames of", "49 frames of"),
+        ("vmaf     93.", "vmaf     83."),
+        ("Worst vmaf", "Note: one more line\nWorst vmaf"),
+        ("-d encode.mp4", "-d encode.mp4 --feature psnr"),
+        ("-d encode.mp4", "-d encode.mp4; false"),
+        ("\n```\n", "\n$ echo $?\n3\n```\n"),
+    ],
+)
+def test_a_wrong_page_is_caught(right, wrong, folder, environment):
+    text = sections(FIRST_RUN)["Score the encode"]
+    assert right in text
+    assert check(text.replace(right, wrong), folder, environment, same_encoder=False)[1]
+
+
+def test_figures_are_exact_where_the_encoder_is_the_same():
+    assert agrees("vmaf 93.164803", "vmaf 93.164891", same_encoder=True)
+    assert not agrees("vmaf 93.164803", "vmaf 93.165803", same_encoder=True)
+    assert not agrees("Worst vmaf: frame 13", "Worst vmaf: frame 14", same_encoder=True)
