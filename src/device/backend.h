@@ -27,7 +27,7 @@ typedef struct Dispatch {
     const void *args;       /* free again once the call returns */
     size_t args_size;
     int buffer_count;
-    void *buffers[MAX_LAUNCH_BUFFERS];
+    void *buffers[MAX_LAUNCH_BUFFERS]; /* no two overlap; one that is not used may be NULL */
 } Dispatch;
 
 typedef enum CommandKind { COMMAND_LAUNCH, COMMAND_ZERO, COMMAND_READ_BACK } CommandKind;

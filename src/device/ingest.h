@@ -6,6 +6,9 @@
 
 enum { INGEST_GROUP = 256, INGEST_CHUNK = 16 /* bytes that one item writes */ };
 
+/* Where a picture's rows are. No buffer may be passed twice, so the last two pass none. */
+enum { INGEST_OWN_BUFFER, INGEST_FIRST_BUFFER, INGEST_IN_PLACE };
+
 typedef struct IngestSource {
     uint32_t stride;
     int flipped;   /* the rows are stored bottom-up */
@@ -13,6 +16,7 @@ typedef struct IngestSource {
     int step;      /* 2 for CbCr pairs, else 1 */
     int component; /* which of a pair */
     int shift;     /* unused bits below a value */
+    int where;     /* one of the above */
 } IngestSource;
 
 typedef struct IngestArgs {

@@ -33,7 +33,7 @@ typedef enum BufferKind {
     BUFFER_PLANE, /* lasts until the slot is loaded again, so later frames may read it */
     BUFFER_SCRATCH,
     BUFFER_TABLE,   /* one for all slots */
-    BUFFER_HISTORY, /* another slot's plane */
+    BUFFER_HISTORY, /* an earlier frame's plane */
     BUFFER_JOINED,  /* all slots' planes */
 } BufferKind;
 

@@ -61,11 +61,18 @@ DEVICE void ingest(Work w, IngestArgs args, LOCAL NoLocal *unused, GLOBAL const 
         return;
 
     IngestSource source = args.first;
-    if (w.group_y)
+    GLOBAL const uint8_t *rows = first;
+    GLOBAL u32x4 *plane = first_plane;
+    if (w.group_y) {
         source = args.second;
+        plane = second_plane;
+        if (source.where == INGEST_OWN_BUFFER)
+            rows = second;
+    }
+    if (source.where == INGEST_IN_PLACE)
+        rows = (GLOBAL const uint8_t *)plane;
     const uint32_t row = source.flipped ? args.height - 1 - y : y;
-    GLOBAL const uint8_t *from =
-        (w.group_y ? second : first) + (uint64_t)row * source.stride + x * source.step;
+    GLOBAL const uint8_t *from = rows + (uint64_t)row * source.stride + x * source.step;
     const bool wide = args.depth > 8;
     const int size = args.row_size - x;
 
@@ -88,7 +95,7 @@ DEVICE void ingest(Work w, IngestArgs args, LOCAL NoLocal *unused, GLOBAL const 
         if (excess)
             atomic_or_global(clamped, 1u);
     }
-    (w.group_y ? second_plane : first_plane)[index] = chunk;
+    plane[index] = chunk;
 }
 
 typedef struct ProbeLocal {

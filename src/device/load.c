@@ -64,6 +64,36 @@ static FoveaStatus upload(Loader *loader, PlaneLoad *load, Side side, int plane,
     return FOVEA_OK;
 }
 
+/* Converts one plane of one or two pictures, in one launch. */
+static FoveaStatus ingest(const Loader *loader, IngestArgs args, const PlaneLoad *loads, int count,
+                          FoveaError *error)
+{
+    Dispatch dispatch = {
+        .kernel = loader->ingest,
+        .group_size = INGEST_GROUP,
+        .groups_x = ingest_groups(args),
+        .groups_y = count,
+        .args = &args,
+        .args_size = sizeof(args),
+        .buffer_count = 5,
+        .buffers[4] = loader->excess,
+    };
+    IngestSource *const sources[2] = {&args.first, &args.second};
+    for (int i = 0; i < count; i++) {
+        *sources[i] = loads[i].source;
+        if (loads[i].rows.data == loads[i].plane)
+            sources[i]->where = INGEST_IN_PLACE;
+        else if (loads[i].rows.data == dispatch.buffers[0])
+            sources[i]->where = INGEST_FIRST_BUFFER; /* a picture is compared with itself */
+        else
+            dispatch.buffers[i] = loads[i].rows.data;
+        dispatch.buffers[2 + i] = loads[i].plane;
+    }
+    const Device *device = loader->device;
+    return device->backend->submit(device->driver, loader->queue,
+                                   &(Command){COMMAND_LAUNCH, dispatch}, 1, error);
+}
+
 static FoveaStatus load_plane(Loader *loader, const FoveaPicture *const pictures[2], int plane,
                               FoveaError *error)
 {
@@ -90,26 +120,7 @@ static FoveaStatus load_plane(Loader *loader, const FoveaPicture *const pictures
         load.source.aligned = ((uintptr_t)load.rows.data | load.source.stride) % INGEST_CHUNK == 0;
         loads[count++] = load;
     }
-    if (count == 0)
-        return FOVEA_OK;
-
-    const PlaneLoad *first = &loads[0], *second = &loads[count - 1];
-    args.first = first->source;
-    args.second = second->source;
-    const Dispatch dispatch = {
-        .kernel = loader->ingest,
-        .group_size = INGEST_GROUP,
-        .groups_x = ingest_groups(args),
-        .groups_y = count,
-        .args = &args,
-        .args_size = sizeof(args),
-        .buffer_count = 5,
-        .buffers = {first->rows.data, second->rows.data, first->plane, second->plane,
-                    loader->excess},
-    };
-    const Device *device = loader->device;
-    return device->backend->submit(device->driver, loader->queue,
-                                   &(Command){COMMAND_LAUNCH, dispatch}, 1, error);
+    return count ? ingest(loader, args, loads, count, error) : FOVEA_OK;
 }
 
 FoveaStatus fv_load_pictures(Loader *loader, const FoveaPicture *ref, const FoveaPicture *dis,

@@ -8,7 +8,7 @@ static Buffer fail_plan(Plan *plan, FoveaStatus status, const char *fault)
         plan->status = status;
         plan->fault = fault;
     }
-    return (Buffer){0};
+    return NO_BUFFER;
 }
 
 static Buffer out_of_memory(Plan *plan)
@@ -75,21 +75,37 @@ int fv_plan_pitch(const Plan *plan, int plane)
     return (int)align_up(stored_width(format, plane) * sample_size(format), PLANE_ALIGNMENT);
 }
 
+/* Makes a buffer last for `age` more frames. */
+static bool keep(Plan *plan, Buffer buffer, int age)
+{
+    if (age < 0 || age > MAX_PREPARED_HISTORY) {
+        fail_plan(plan, FOVEA_ERR_ARGUMENT, "a plan reads a frame that is not kept");
+        return false;
+    }
+    plan->buffers[buffer.id - 1].kind = BUFFER_PLANE;
+    if (age > plan->history)
+        plan->history = age;
+    return true;
+}
+
 Buffer fv_plan_earlier(Plan *plan, Buffer buffer, int age)
 {
     if (!buffer.id || age == 0)
         return buffer;
-    if (age < 0 || age > MAX_PREPARED_HISTORY)
-        return fail_plan(plan, FOVEA_ERR_ARGUMENT, "a plan reads a frame that is not kept");
-    plan->buffers[buffer.id - 1].kind = BUFFER_PLANE;
-    if (age > plan->history)
-        plan->history = age;
-    return add_buffer(plan, (PlanBuffer){BUFFER_HISTORY, .plane = buffer, .age = age});
+    if (!keep(plan, buffer, age))
+        return NO_BUFFER;
+    for (int i = 0; i < plan->buffer_count; i++) {
+        const PlanBuffer *known = &plan->buffers[i];
+        if (known->kind == BUFFER_HISTORY && known->plane.id == buffer.id && known->age == age)
+            return (Buffer){i + 1};
+    }
+    const size_t size = plan->buffers[buffer.id - 1].size;
+    return add_buffer(plan, (PlanBuffer){BUFFER_HISTORY, size, .plane = buffer, .age = age});
 }
 
 Buffer fv_plan_whole_history(Plan *plan, Buffer output, int history)
 {
-    if (!history || !fv_plan_earlier(plan, output, history).id)
+    if (!output.id || !history || !keep(plan, output, history))
         return output;
     plan->buffers[output.id - 1].joined = plan->joins_planes = true;
     return add_buffer(plan, (PlanBuffer){BUFFER_JOINED, .plane = output});
@@ -136,7 +152,7 @@ Buffer fv_plan_find_prepared(Plan *plan, const char *name, Side side)
             return launch->output;
         }
     }
-    return (Buffer){0};
+    return NO_BUFFER;
 }
 
 Buffer fv_plan_prepared(Plan *plan, const char *name, Side side, size_t size)
@@ -192,5 +208,5 @@ void fv_plan_launch_preparing(Plan *plan, const char *module, const Launch *laun
 
 void fv_plan_launch(Plan *plan, const Launch *launch)
 {
-    fv_plan_launch_preparing(plan, plan->module, launch, (Buffer){0});
+    fv_plan_launch_preparing(plan, plan->module, launch, NO_BUFFER);
 }

@@ -19,8 +19,11 @@ typedef enum Side { SIDE_REF, SIDE_DIS } Side;
 
 /* Names a buffer of a plan. A kernel gets a pointer to its start, aligned to 256 bytes. */
 typedef struct Buffer {
-    int id; /* from 1; 0 is no buffer */
+    int id; /* from 1 */
 } Buffer;
+
+/* For a parameter that the kernel does not use in this launch. It gets NULL. */
+#define NO_BUFFER ((Buffer){0})
 
 typedef struct Launch {
     const char *kernel; /* its name in the module's KERNELS list */
@@ -28,6 +31,7 @@ typedef struct Launch {
     int groups_x, groups_y;
     const void *args; /* copied */
     size_t args_size;
+    /* None may be named twice, even for reading: Metal forbids arguments that overlap. */
     Buffer buffers[MAX_LAUNCH_BUFFERS];
     bool timed; /* its arguments start with a Timeline (device/timeline.h) */
 } Launch;

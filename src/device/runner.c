@@ -21,7 +21,7 @@ struct Runner {
     const Plan *plan;
     bool apart;             /* every buffer is an allocation of its own */
     const Kernel **kernels; /* by launch */
-    void **tables;          /* by buffer: tables and joined planes */
+    void **shared;          /* by buffer: the memory that belongs to no slot */
     size_t *offsets;        /* by buffer, in a slot's block and in its totals */
     size_t totals_size, zeroed_size, planes_size, block_size; /* leading parts of a block */
     uint8_t *totals; /* pinned; `totals_size` bytes for each slot */
@@ -32,7 +32,8 @@ struct Runner {
 
 static int slot_index(const Runner *runner, int64_t frame)
 {
-    return (int)((frame < 0 ? 0 : frame) % runner->slot_count);
+    assert(frame >= 0);
+    return (int)(frame % runner->slot_count);
 }
 
 static uint8_t *host_totals(const Runner *runner, int64_t frame)
@@ -78,10 +79,10 @@ static void *address_of(const Runner *runner, int64_t frame, Buffer buffer)
     if (!buffer.id)
         return NULL;
     const PlanBuffer *entry = &runner->plan->buffers[buffer.id - 1];
-    if (entry->kind == BUFFER_TABLE)
-        return runner->tables[buffer.id - 1];
+    if (entry->kind == BUFFER_TABLE || (entry->kind == BUFFER_HISTORY && frame < entry->age))
+        return runner->shared[buffer.id - 1];
     if (entry->kind == BUFFER_JOINED)
-        return runner->tables[entry->plane.id - 1];
+        return runner->shared[entry->plane.id - 1];
     if (entry->kind == BUFFER_HISTORY)
         buffer = entry->plane;
     return runner->slots[slot_index(runner, frame - entry->age)].buffers[buffer.id - 1];
@@ -156,7 +157,7 @@ static FoveaStatus allocate_buffers(Runner *runner, int index, FoveaError *error
     for (int i = 0; i < plan->buffer_count; i++) {
         const PlanBuffer *buffer = &plan->buffers[i];
         if (buffer->joined)
-            slot->buffers[i] = (uint8_t *)runner->tables[i] + index * history_stride(buffer->size);
+            slot->buffers[i] = (uint8_t *)runner->shared[i] + index * history_stride(buffer->size);
         else if (!owns_buffer(runner, index, buffer))
             slot->buffers[i] = owner->buffers[i];
         else if (runner->apart)
@@ -219,16 +220,14 @@ static FoveaStatus create_shared_buffers(Runner *runner, FoveaError *error)
 {
     for (int i = 0; i < runner->plan->buffer_count; i++) {
         const PlanBuffer *buffer = &runner->plan->buffers[i];
-        if (buffer->joined)
-            TRY(fv_device_alloc(runner->device, FOVEA_MEMORY_DEVICE,
-                                runner->slot_count * history_stride(buffer->size),
-                                &runner->tables[i], error));
-        if (buffer->kind != BUFFER_TABLE)
+        if (!buffer->joined && buffer->kind != BUFFER_TABLE && buffer->kind != BUFFER_HISTORY)
             continue;
-        TRY(fv_device_alloc(runner->device, FOVEA_MEMORY_DEVICE, buffer->size, &runner->tables[i],
-                            error));
-        TRY(fv_device_copy(runner->device, (Rows){FOVEA_MEMORY_DEVICE, runner->tables[i]},
-                           (Rows){FOVEA_MEMORY_HOST, buffer->table}, buffer->size, 1, error));
+        const size_t size =
+            buffer->joined ? runner->slot_count * history_stride(buffer->size) : buffer->size;
+        TRY(fv_device_alloc(runner->device, FOVEA_MEMORY_DEVICE, size, &runner->shared[i], error));
+        if (buffer->kind == BUFFER_TABLE)
+            TRY(fv_device_copy(runner->device, (Rows){FOVEA_MEMORY_DEVICE, runner->shared[i]},
+                               (Rows){FOVEA_MEMORY_HOST, buffer->table}, size, 1, error));
     }
     return FOVEA_OK;
 }
@@ -238,9 +237,9 @@ static FoveaStatus prepare(Runner *runner, FoveaError *error)
     const Plan *plan = runner->plan;
     Device *device = runner->device;
     runner->kernels = (const Kernel **)calloc(plan->launch_count + 1, sizeof(Kernel *));
-    runner->tables = (void **)calloc(plan->buffer_count, sizeof(void *));
+    runner->shared = (void **)calloc(plan->buffer_count, sizeof(void *));
     runner->offsets = calloc(plan->buffer_count, sizeof(size_t));
-    if (!runner->kernels || !runner->tables || !runner->offsets)
+    if (!runner->kernels || !runner->shared || !runner->offsets)
         return fv_no_memory(error);
 
     const Kernel *ingest;
@@ -325,14 +324,32 @@ void fv_runner_destroy(Runner **handle)
             device->backend->finish(device->driver, runner->slots[i].queue, NULL);
     for (int i = 0; i < runner->slot_count; i++)
         destroy_slot(runner, i);
-    for (int i = 0; runner->tables && i < runner->plan->buffer_count; i++)
-        fv_device_free(device, FOVEA_MEMORY_DEVICE, runner->tables[i]);
+    for (int i = 0; runner->shared && i < runner->plan->buffer_count; i++)
+        fv_device_free(device, FOVEA_MEMORY_DEVICE, runner->shared[i]);
     fv_device_free(device, FOVEA_MEMORY_HOST, runner->totals);
     free((void *)runner->kernels);
-    free((void *)runner->tables);
+    free((void *)runner->shared);
     free(runner->offsets);
     free(runner);
     *handle = NULL;
+}
+
+/* The first frame stands in for those before the clip's start. Each gets a copy of its own, since
+ * a launch may not be given one buffer twice. */
+static FoveaStatus copy_first_frame(const Runner *runner, FoveaError *error)
+{
+    const Device *device = runner->device;
+    for (int i = 0; i < runner->plan->buffer_count; i++) {
+        const PlanBuffer *buffer = &runner->plan->buffers[i];
+        if (buffer->kind != BUFFER_HISTORY)
+            continue;
+        const ptrdiff_t size = (ptrdiff_t)buffer->size;
+        const Rows from = {FOVEA_MEMORY_DEVICE, address_of(runner, 0, buffer->plane), size};
+        const Rows to = {FOVEA_MEMORY_DEVICE, runner->shared[i], size};
+        TRY(device->backend->copy(device->driver, runner->slots[0].queue, to, from, size, 1,
+                                  error));
+    }
+    return FOVEA_OK;
 }
 
 /* Fills the buffers that later frames read too. */
@@ -351,6 +368,8 @@ static FoveaStatus submit_load(Runner *runner, Slot *slot, int64_t frame, const 
             slot->commands[count++] = launch_command(runner, frame, i);
     if (count)
         TRY(device->backend->submit(device->driver, slot->queue, slot->commands, count, error));
+    if (frame == 0)
+        TRY(copy_first_frame(runner, error));
     return device->backend->signal(device->driver, slot->queue, slot->loaded, error);
 }
 

@@ -4,6 +4,7 @@
 #include "device/emu/dialect.h"
 #include "device/emu/machine.h"
 #include "device/ingest.h"
+#include "device/internal.h"
 #include "named_device.h"
 
 enum { GROUP = 128 };
@@ -119,6 +120,31 @@ TEST(test_a_launch_must_fit_its_kernel)
     assert_refused(wrong[2], "buffer count");
 }
 
+/* NULL if it is refused. */
+static Device *open_emulator(const char *settings, FoveaError *error)
+{
+    Device *device;
+    setenv("FOVEA_EMU", settings, 1);
+    fv_device_open(&device, &(DeviceParams){"emu"}, error);
+    return device;
+}
+
+TEST(test_a_buffer_may_not_be_passed_twice)
+{
+    Device *device = open_emulator("", NULL);
+    void *block;
+    MUST(fv_device_alloc, device, FOVEA_MEMORY_DEVICE, 64, &block);
+    const IngestArgs args = {16, 1, 1, 8, {16, .step = 1}};
+    Dispatch dispatch = {NULL, INGEST_GROUP, 1, 1, &args, sizeof(args), 5, {block, [2] = block}};
+    MUST(fv_device_kernel, device, "device", "ingest", &dispatch.kernel);
+    FoveaError error;
+    assert_int_equal(fv_device_run(device, &(Command){COMMAND_LAUNCH, dispatch}, &error),
+                     FOVEA_ERR_DEVICE);
+    assert_non_null(strstr(error.message, "buffers 0 and 2 of kernel ingest overlap"));
+    fv_device_free(device, FOVEA_MEMORY_DEVICE, block);
+    fv_device_close(&device);
+}
+
 static FoveaStatus run_frames(Runner *runner, const FoveaPicture *picture, FoveaError *error)
 {
     for (int frame = 0; frame < 2; frame++) {
@@ -128,15 +154,6 @@ static FoveaStatus run_frames(Runner *runner, const FoveaPicture *picture, Fovea
         TRY(fv_runner_wait(runner, frame, &clamped, error));
     }
     return FOVEA_OK;
-}
-
-/* NULL if it is refused. */
-static Device *open_emulator(const char *settings, FoveaError *error)
-{
-    Device *device;
-    setenv("FOVEA_EMU", settings, 1);
-    fv_device_open(&device, &(DeviceParams){"emu"}, error);
-    return device;
 }
 
 /* Opens, copies a bottom-up picture to the totals, and closes. */
@@ -154,7 +171,7 @@ static FoveaStatus run_job(const char *settings, bool *intact, FoveaError *error
     const IngestArgs args = {16, 2, 1, 8, {16, .step = 1}};
     fv_plan_launch(
         plan,
-        &(Launch){"ingest", INGEST_GROUP, 1, 1, &args, sizeof(args), {in, in, out, out, table}});
+        &(Launch){"ingest", INGEST_GROUP, 1, 1, &args, sizeof(args), {in, [2] = out, [4] = table}});
     Runner *runner;
     FoveaStatus status = fv_runner_create(&runner, device, plan, 2, error);
     if (status == FOVEA_OK)
@@ -223,7 +240,8 @@ TEST(test_the_probe_tells_a_weakness_from_a_fault)
     assert_non_null(strstr(error.message, "differs from the host in integer arithmetic"));
 }
 
-TEST_MAIN(cmocka_unit_test(test_the_probe_tells_a_weakness_from_a_fault),
+TEST_MAIN(cmocka_unit_test(test_a_buffer_may_not_be_passed_twice),
+          cmocka_unit_test(test_the_probe_tells_a_weakness_from_a_fault),
           cmocka_unit_test(test_shuffling_exposes_a_missing_barrier),
           cmocka_unit_test(test_local_memory_starts_as_junk),
           cmocka_unit_test(test_divergence_is_an_error),

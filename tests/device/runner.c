@@ -113,6 +113,7 @@ static Buffer show_plane(Plan *plan, const FoveaFormat *format, Side side, int p
     const Buffer path[] = {fv_plan_plane(plan, side, plane, age),
                            fv_plan_scratch(plan, pitch * height),
                            fv_plan_zeroed(plan, pitch * height), totals};
+    const Buffer clamped = fv_plan_zeroed(plan, sizeof(uint32_t));
     for (int i = 1; i < COUNT(path); i++)
         fv_plan_launch(plan, &(Launch){"ingest",
                                        INGEST_GROUP,
@@ -120,7 +121,7 @@ static Buffer show_plane(Plan *plan, const FoveaFormat *format, Side side, int p
                                        1,
                                        &args,
                                        sizeof(args),
-                                       {path[i - 1], path[i - 1], path[i], path[i], path[i]}});
+                                       {path[i - 1], [2] = path[i], [4] = clamped}});
     return totals;
 }
 
@@ -182,6 +183,30 @@ TEST(test_every_storage_gives_the_same_planes)
     Device *device = open_named_device("shuffle=5");
     for (int i = 0; i < COUNT(formats); i++)
         check_loading(device, formats[i]);
+    fv_device_close(&device);
+}
+
+TEST(test_a_picture_on_the_device_may_be_both_sides)
+{
+    const FoveaFormat format = {40, 6, 10, FOVEA_LAYOUT_400};
+    Device *device = open_named_device("");
+    Plan *plan = fv_plan_create(&format);
+    const Buffer shown[2] = {show_plane(plan, &format, SIDE_REF, 0, 0, false),
+                             show_plane(plan, &format, SIDE_DIS, 0, 0, false)};
+    Stored both = store(device, format, (Storage){ON_DEVICE, ODD}, 7, 1);
+    Runner *runner;
+    bool clamped;
+    MUST(fv_runner_create, &runner, device, plan, 1);
+    MUST(fv_runner_load, runner, 0, &both.picture, &both.picture);
+    MUST(fv_runner_launch, runner, 0, false);
+    MUST(fv_runner_wait, runner, 0, &clamped);
+    for (int side = 0; side < 2; side++) {
+        const uint8_t *plane = fv_runner_totals(runner, 0, shown[side]);
+        assert_int_equal(count_wrong(plane, plan, &format, 7, 0, false), 0);
+    }
+    fv_runner_destroy(&runner);
+    discard(device, &both);
+    fv_plan_destroy(&plan);
     fv_device_close(&device);
 }
 
@@ -314,7 +339,8 @@ TEST(test_bad_plans_and_pictures_are_refused)
     fv_device_close(&device);
 }
 
-TEST_MAIN(cmocka_unit_test(test_every_storage_gives_the_same_planes),
+TEST_MAIN(cmocka_unit_test(test_a_picture_on_the_device_may_be_both_sides),
+          cmocka_unit_test(test_every_storage_gives_the_same_planes),
           cmocka_unit_test(test_history_and_skipping_across_threads),
           cmocka_unit_test(test_copy_turns_rows_over),
           cmocka_unit_test(test_bad_plans_and_pictures_are_refused))

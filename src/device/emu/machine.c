@@ -214,12 +214,26 @@ static FoveaStatus check_equal(const EmuKernel *kernel, const char *what, size_t
                    kernel->name, what, expected, given);
 }
 
+/* A kernel is given whole buffers, so two that overlap have the same address. */
+static FoveaStatus check_no_overlap(const EmuKernel *kernel, void *const *buffers,
+                                    FoveaError *error)
+{
+    for (int i = 0; i < kernel->buffer_count; i++)
+        for (int earlier = 0; earlier < i; earlier++)
+            if (buffers[i] && buffers[i] == buffers[earlier])
+                return fv_fail(error, FOVEA_ERR_DEVICE,
+                               "emu: buffers %d and %d of kernel %s overlap, which Metal forbids",
+                               earlier, i, kernel->name);
+    return FOVEA_OK;
+}
+
 FoveaStatus fv_machine_run(Machine *machine, const Dispatch *dispatch, FoveaError *error)
 {
     const EmuKernel *kernel = (const EmuKernel *)dispatch->kernel;
     TRY(check_equal(kernel, "group size", kernel->group_size, dispatch->group_size, error));
     TRY(check_equal(kernel, "argument size", kernel->args_size, dispatch->args_size, error));
     TRY(check_equal(kernel, "buffer count", kernel->buffer_count, dispatch->buffer_count, error));
+    TRY(check_no_overlap(kernel, dispatch->buffers, error));
 
     int *order = malloc(sizeof(int) * dispatch->groups_x * dispatch->groups_y);
     machine->local = fv_alloc_junk(kernel->local_size);

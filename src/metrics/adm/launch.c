@@ -38,9 +38,9 @@ void fv_adm_plan(const Pass *pass, Plan *plan, Buffer totals)
     Buffer input = {0};
     for (int s = 0; s < ADM_SCALES; s++) {
         const AdmScale *scale = &scales[s];
-        /* The last scale stores nothing, but its kernel still takes a buffer. */
-        const Buffer output =
-            s < ADM_SCALES - 1 ? fv_plan_scratch(plan, approximation_size(scale, s)) : input;
+        Buffer output = NO_BUFFER; /* the last scale stores nothing */
+        if (s < ADM_SCALES - 1)
+            output = fv_plan_scratch(plan, approximation_size(scale, s));
         AdmScaleArgs args = fv_adm_scale_args(scales, s, pass->variants);
         Launch launch = {
             .group_size = ADM_GROUP,

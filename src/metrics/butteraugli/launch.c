@@ -73,7 +73,7 @@ static Buffer plan_level(Plan *plan, const ButteraugliLevel *level, Buffer recep
 void fv_butteraugli_plan(const Pass *pass, Plan *plan, Buffer totals)
 {
     const ButteraugliState *state = pass->state;
-    Buffer receptors[2], maps[2];
+    Buffer receptors[2], maps[2] = {NO_BUFFER, NO_BUFFER};
     plan_receptors(plan, &state->colour, receptors);
     for (int i = state->level_count - 1; i >= 0; i--)
         maps[i] = plan_level(plan, &state->levels[i], receptors[i]);
@@ -88,7 +88,7 @@ void fv_butteraugli_plan(const Pass *pass, Plan *plan, Buffer totals)
         .groups_y = ceil_div(args.height, CELL_HEIGHT),
         .args = &args,
         .args_size = sizeof(args),
-        .buffers = {maps[0], maps[state->level_count - 1], totals},
+        .buffers = {maps[0], maps[1], totals},
     };
     fv_plan_launch(plan, &launch);
 }

@@ -22,8 +22,9 @@ typedef struct SpeedArgs {
     Shape source;
     ResamplerShape resampler;
     SpeedSizes sizes;
-    int taps;     /* of this kernel's filter */
-    int temporal; /* if set, inputs 0 - 1 and 2 - 3 are reduced, not all four */
+    int taps;           /* of this kernel's filter */
+    int temporal;       /* if set, inputs 0 - 1 and 2 - 3 are reduced, not all four */
+    int last_is_second; /* the fourth input is the second again, and so is not passed */
 } SpeedArgs;
 
 /* In the reduction, an item sums one column of the patch behind a reduced sample. */

@@ -17,7 +17,7 @@ DEVICE void speed_reduce(Work w, SpeedArgs args, LOCAL SpeedColumns *columns,
     const int patches = imin(speed_patches_per_group(args.taps), area - first);
     const int input = args.temporal ? 2 * w.group_y : w.group_y;
     GLOBAL const uint8_t *even = input < 2 ? a : c;
-    GLOBAL const uint8_t *odd = input < 2 ? b : d;
+    GLOBAL const uint8_t *odd = input < 2 || args.last_is_second ? b : d;
 
     if (w.item < patches * args.taps) {
         const int patch = first + w.item / args.taps;

@@ -16,6 +16,7 @@ void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)
         .sizes = state->sizes,
         .taps = state->reduction.length,
         .temporal = state->temporal,
+        .last_is_second = state->temporal && state->inputs[SPEED_INPUTS - 1].side == SIDE_REF,
     };
     Launch reduce = {
         .kernel = "speed_reduce",
@@ -29,7 +30,7 @@ void fv_speed_plan(const Pass *pass, Plan *plan, Buffer totals)
                     fv_plan_taps(plan, &state->reduction),
                     reduced},
     };
-    for (int i = 0; i < SPEED_INPUTS; i++) {
+    for (int i = 0; i < SPEED_INPUTS - args.last_is_second; i++) {
         const SpeedInput input = state->inputs[i];
         reduce.buffers[i] = fv_plan_plane(plan, input.side, input.plane, input.age);
     }

@@ -10,6 +10,8 @@ DEVICE int wpsnr_sample(WpsnrArgs args, GLOBAL const uint8_t *plane, int pitch, 
 DEVICE void wpsnr_sum(Work w, WpsnrArgs args, LOCAL WpsnrSum *tile, GLOBAL const uint8_t *luma,
                       GLOBAL const uint8_t *ref, GLOBAL const uint8_t *dis, GLOBAL WpsnrSum *totals)
 {
+    if (args.plane == 0)
+        ref = luma; /* which may be passed only once */
     if (w.item == 0)
         tile->high = tile->low = 0;
     barrier(w);

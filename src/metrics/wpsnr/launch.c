@@ -14,7 +14,7 @@ void fv_wpsnr_plan(const Pass *pass, Plan *plan, Buffer totals)
                          &args,
                          sizeof(args)};
         launch.buffers[0] = fv_plan_plane(plan, SIDE_REF, 0, 0);
-        launch.buffers[1] = fv_plan_plane(plan, SIDE_REF, plane, 0);
+        launch.buffers[1] = plane ? fv_plan_plane(plan, SIDE_REF, plane, 0) : NO_BUFFER;
         launch.buffers[2] = fv_plan_plane(plan, SIDE_DIS, plane, 0);
         launch.buffers[3] = totals;
         fv_plan_launch(plan, &launch);

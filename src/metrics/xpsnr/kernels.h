@@ -76,6 +76,8 @@ DEVICE void xpsnr_activity(Work w, XpsnrArgs args, LOCAL XpsnrBlock *block,
                            GLOBAL const uint8_t *now, GLOBAL const uint8_t *previous,
                            GLOBAL const uint8_t *before_previous, GLOBAL XpsnrBlock *totals)
 {
+    if (args.grid.order < 2)
+        before_previous = previous; /* it is not passed, and has no weight */
     if (w.item == 0)
         block->spatial = block->temporal = 0;
     barrier(w);

@@ -82,7 +82,7 @@ void fv_colour_plan_planes(Plan *plan, Side side, ColourArgs *args, Buffer buffe
     args->luma_stride = fv_plan_pitch(plan, 0);
     args->chroma_stride = args->grey ? 0 : fv_plan_pitch(plan, 1);
     for (int plane = 0; plane < 3; plane++)
-        buffers[plane] = fv_plan_plane(plan, side, args->grey ? 0 : plane, 0);
+        buffers[plane] = plane && args->grey ? NO_BUFFER : fv_plan_plane(plan, side, plane, 0);
 }
 
 typedef struct ColourState {
