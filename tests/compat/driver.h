@@ -1,4 +1,5 @@
-/* The part of NVIDIA's driver interface that cuda_replay.c calls and mock_driver.c imitates. */
+/* The part of NVIDIA's driver interface that cuda_replay.c calls and
+ * tests/device/mock/cuda_contexts.c imitates. */
 #ifndef FV_TESTS_COMPAT_DRIVER_H
 #define FV_TESTS_COMPAT_DRIVER_H
 

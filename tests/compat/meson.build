@@ -1,5 +1,4 @@
 # The CUDA replay once more, for machines without a GPU: the emulator behind a mock driver.
-shared_library('cuda', 'mock_driver.c', soversion: '1')
 executable(
   'emulated_replay',
   'cuda_replay.c',

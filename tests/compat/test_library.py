@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from clips import columns, score
 
+from device import mocks
+
 LAYOUT = """
 #include <libvmaf_cuda.h>
 #include <libvmaf/version.h>
@@ -49,11 +51,17 @@ def test_a_client_sees_libvmafs_layouts(layer, tmp_path):
     run_client(tmp_path, {"PKG_CONFIG_PATH": str(layer)}, layer)
 
 
-def test_the_cuda_sequence_on_the_emulator(build_dir):
-    for build in {build_dir.name, *os.environ.get("FOVEA_BUILDS", "").split()}:
-        folder = build_dir.parent / build / "tests" / "compat"
-        text = output(folder / "emulated_replay", "65", "49", "16", LD_LIBRARY_PATH=str(folder))
-        assert text.count("16 frames equal") == 4
+@pytest.mark.parametrize("build", mocks.BUILDS, ids=lambda build: build.name)
+def test_the_cuda_sequence_on_the_emulator(build, tmp_path):
+    driver = str(mocks.cuda_driver(build, tmp_path, "cuda_contexts"))
+    text = output(build / "tests/compat/emulated_replay", "65", "49", "16", LD_LIBRARY_PATH=driver)
+    assert text.count("16 frames equal") == 4
+
+
+def test_the_cuda_sequence_on_the_mock_gpu(build_dir, tmp_path):
+    driver = str(mocks.cuda_driver(build_dir, tmp_path))
+    text = output(build_dir / "tests/compat_cuda_replay", "65", "49", "16", LD_LIBRARY_PATH=driver)
+    assert text.count("16 frames equal") == 4
 
 
 def test_the_cuda_sequence_on_a_gpu(build_dir):

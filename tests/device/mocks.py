@@ -26,11 +26,21 @@ def mock_library(build, name):
     return library
 
 
+def cuda_driver(build, folder, mock="cuda_whole"):
+    """Makes a folder in which libcuda.so.1 is a mock."""
+    folder = folder / "driver"
+    folder.mkdir()
+    (folder / "libcuda.so.1").symlink_to(mock_library(build, mock))
+    return folder
+
+
 def environment(build, backend, folder, rocm=7):
     """The variables with which a program finds the mock, and no real runtime."""
     need_backend(build, backend)
     if backend == "metal":
         folder = mock_library(build, "Metal").parent
+    elif backend == "cuda":
+        folder = cuda_driver(build, folder)
     else:
         folder = folder / "runtime"
         folder.mkdir()
@@ -42,6 +52,13 @@ def environment(build, backend, folder, rocm=7):
 
 def run(command, env):
     return subprocess.run(command, env=env, capture_output=True, text=True, timeout=3000)
+
+
+def score_pipes(build, pair, env, backend, *flags):
+    """Pipes have no known length, so `auto` thinks them worth a GPU. It may take only `backend`."""
+    others = [f"--no_{name}" for name in ("cuda", "sycl", "hip", "opencl") if name != backend]
+    script = '"$0" -r <(cat "$1") -d <(cat "$2") -n --feature motion "${@:3}"'
+    return run(["bash", "-c", script, build / "fovea", *pair, *others, *flags], env)
 
 
 def native_tests(program, prefix=""):

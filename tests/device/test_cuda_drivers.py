@@ -1,67 +1,49 @@
-"""What the command makes of NVIDIA drivers that cannot run it, each played by a stub."""
+"""What the command makes of NVIDIA drivers and GPUs that cannot run it, played by the mock."""
 
+import json
 import os
-import re
-import subprocess
 
+import clips
 import pytest
 
 from device import mocks
 
-CLIP = b"YUV4MPEG2 W64 H64 Cmono\nFRAME\n" + bytes(range(64)) * 64
-WORKING = {
-    "cuDriverGetVersion": "(int *version) { *version = VERSION; return 0; }",
-    "cuDeviceGetCount": "(int *count) { *count = 1; return 0; }",
-    "cuDeviceGetName": "(char *name) { *name = 0; return 0; }",
-}
 
-
-def score_with_driver(build, folder, backend, results, version=99000):
-    """`results` has the code that a function returns, or None if the driver lacks it."""
+def score(build, folder, backend, settings, mock="cuda_whole"):
     mocks.need_backend(build, "cuda")
-    source = [f"#define VERSION {version}"]
-    for name in re.findall(r"F\((cu\w+)\)", (mocks.ROOT / "src/device/cuda/api.h").read_text()):
-        if (result := results.get(name, 0)) is not None:
-            body = WORKING.get(name, f"(void) {{ return {result}; }}")
-            source += [f"int {name}{body}", f"int {name}_v2{body}"]
-    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", folder / "libcuda.so.1"]
-    subprocess.run(command, input="\n".join(source), text=True, check=True)
-
-    # Pipes have no known length, so `auto` thinks them worth a GPU.
-    read, write = os.pipe()
-    os.write(write, CLIP)
-    os.close(write)
-    words = ["-r", "-", "-d", f"/dev/fd/{read}", "-n", "--feature", "psnr", "--backend", backend]
-    with open(read):
-        done = subprocess.run(
-            [build / "fovea", *words],
-            input=CLIP,
-            pass_fds=[read],
-            env=os.environ | {"LD_LIBRARY_PATH": str(folder)},
-            capture_output=True,
-            timeout=60,
-        )
-    return done.returncode, done.stderr.decode()
+    folder = folder / backend
+    folder.mkdir()
+    env = os.environ | settings | {"LD_LIBRARY_PATH": str(mocks.cuda_driver(build, folder, mock))}
+    flags = ["--backend", backend, "-o", folder / "log.json"]
+    return mocks.score_pipes(build, clips.write_pair(build, folder, 64, 64), env, "cuda", *flags)
 
 
 @pytest.mark.parametrize(
-    ("results", "version", "advice"),
+    ("mock", "settings", "advice"),
     [
-        ({"cuGraphInstantiateWithFlags": None}, 11000, "too old: it lacks cuGraphInstantiate"),
-        ({"cuInit": 803}, 99000, "cannot start the driver: unknown reason (error 803)"),
-        ({"cuInit": 3}, 99000, "a fork"),
-        ({"cuModuleLoadData": 222}, 11040, "the driver is for CUDA 11.4"),
-        ({"cuModuleLoadData": 209}, 99000, "nvidia_archs"),
+        ("cuda_contexts", {}, "too old: it lacks cuDriverGetVersion"),
+        ("cuda_whole", {"MOCK_INIT_RESULT": "803"}, "start the driver: mock failure (error 803)"),
+        ("cuda_whole", {"MOCK_INIT_RESULT": "3"}, "a fork"),
+        ("cuda_whole", {"MOCK_DRIVER_VERSION": "11020"}, "the driver is for CUDA 11.2"),
+        ("cuda_whole", {"MOCK_FIRST_CAPABILITY": "61"}, "nvidia_archs"),
     ],
 )
-def test_an_unusable_driver_is_explained(build_dir, tmp_path, results, version, advice):
-    status, text = score_with_driver(build_dir, tmp_path, "auto", results, version)
-    assert (status, "[device-failed]" in text, advice in text) == (0, True, True), text
-    status, text = score_with_driver(build_dir, tmp_path, "cuda", results, version)
-    assert (status, advice in text) == (2, True), text
+def test_an_unusable_driver_is_explained(build_dir, tmp_path, mock, settings, advice):
+    result = score(build_dir, tmp_path, "auto", settings, mock)
+    assert result.returncode == 0, result.stderr
+    assert "[device-failed]" in result.stderr
+    assert advice in result.stderr
+    result = score(build_dir, tmp_path, "cuda", settings, mock)
+    assert (result.returncode, advice in result.stderr) == (2, True), result.stderr
 
 
-@pytest.mark.parametrize("result", [100, 34], ids=["no device", "the toolkit's stub"])
-def test_a_driver_without_a_gpu_is_no_news(build_dir, tmp_path, result):
-    status, text = score_with_driver(build_dir, tmp_path, "auto", {"cuInit": result})
-    assert (status, "cuda" in text) == (0, False), text
+def test_auto_passes_over_a_gpu_that_is_too_old(build_dir, tmp_path):
+    score(build_dir, tmp_path, "auto", {"MOCK_FIRST_CAPABILITY": "61"})
+    log = json.loads((tmp_path / "auto/log.json").read_text())
+    assert [metric["device"] for metric in log["run"]["metrics"]] == ["Mock 1 of sm_121"]
+
+
+@pytest.mark.parametrize("code", ["100", "34"], ids=["no device", "the toolkit's stub"])
+def test_a_driver_without_a_gpu_is_no_news(build_dir, tmp_path, code):
+    result = score(build_dir, tmp_path, "auto", {"MOCK_INIT_RESULT": code})
+    assert (result.returncode, "cuda" in result.stderr) == (0, False), result.stderr

@@ -1,4 +1,4 @@
-"""The HIP and Metal hosts, on mock runtimes that abort at a breach of contract or a leak."""
+"""The CUDA, HIP and Metal hosts, on mock runtimes that abort at a breach of contract or a leak."""
 
 import itertools
 import json
@@ -9,13 +9,17 @@ import pytest
 
 from device import mocks
 
-BACKENDS = ["hip", "metal"]
+BACKENDS = ["cuda", "hip", "metal"]
 DEVICE_TESTS = [
     (program, name)
     for program in ("device_dialect", "device_runner", "ops_planes")
     for name in mocks.native_tests(program)
 ]
-HOSTS = [("hip", mocks.BUILDS[0]), *(("metal", build) for build in mocks.BUILDS)]
+HOSTS = [
+    ("cuda", mocks.BUILDS[0]),
+    ("hip", mocks.BUILDS[0]),
+    *(("metal", build) for build in mocks.BUILDS),
+]
 MOCK_ARCHS = ["gfx90a", "gfx1030", "gfx1100", "gfx1201"]
 
 
@@ -111,6 +115,7 @@ def test_hip_takes_the_code_of_the_device(build_dir, tmp_path, rocm, arch):
 @pytest.mark.parametrize(
     ("backend", "device", "message"),
     [
+        ("cuda", 2, "there is no device 2 (2 found)"),
         ("hip", 5, "there is no device 5 (5 found)"),
         ("metal", 2, "there is no device 2"),
     ],
@@ -126,9 +131,7 @@ def test_a_wrong_device_is_an_error(build_dir, tmp_path, backend, device, messag
 def test_auto_names_a_hip_runtime_that_fails(build_dir, tmp_path, code, warns):
     env = mocks.environment(build_dir, "hip", tmp_path) | {"MOCK_COUNT_RESULT": str(code)}
     pair = clips.write_pair(build_dir, tmp_path, 96, 64)
-    # On pipes the length is unknown, so the job may be worth a GPU.
-    script = '"$0" -r <(cat "$1") -d <(cat "$2") -n --feature motion --no_cuda --no_sycl'
-    result = mocks.run(["bash", "-c", script, build_dir / "fovea", *pair], env)
+    result = mocks.score_pipes(build_dir, pair, env, "hip")
     assert result.returncode == 0, result.stderr
     assert ("hip: cannot count the devices" in result.stderr) == warns
 

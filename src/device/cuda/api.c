@@ -2,12 +2,21 @@
 #include "device/cuda/api.h"
 
 #include "device/vendor.h"
+#include "util/advice.h"
 #include "util/common.h"
 
 #ifdef _WIN32
 #define DRIVER_LIBRARY "nvcuda.dll"
 #else
 #define DRIVER_LIBRARY "libcuda.so.1"
+#endif
+
+#if FV_PREBUILT
+#define ADVICE_ON_GPU "; this build is not made for this GPU, so use the opencl back end"
+#define ADVICE_ON_DRIVER "update the driver"
+#else
+#define ADVICE_ON_GPU "; add this GPU to the build option nvidia_archs"
+#define ADVICE_ON_DRIVER "update the driver or build with an older toolkit"
 #endif
 
 #define QUOTE(name) #name
@@ -23,8 +32,8 @@ FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error)
         return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: no NVIDIA driver (%s)", fv_library_error());
     const char *missing = fv_import(api->library, functions, COUNT(functions), api);
     if (missing)
-        return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: the driver is too old: it lacks %s",
-                       missing);
+        return fv_fail(error, FOVEA_ERR_DEVICE,
+                       "cuda: the driver is too old: it lacks %s; update it", missing);
     const CUresult result = api->cuInit(0);
     api->has_gpu = result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY;
     /* The driver cannot be used by the child of a process that has started it. */
@@ -50,9 +59,7 @@ FoveaStatus fv_cuda_check(const CudaApi *api, CUresult result, const char *actio
     api->cuGetErrorString(result, &reason);
     return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: cannot %s: %s (error %d)%s", action,
                    reason ? reason : "unknown reason", (int)result,
-                   result == CUDA_ERROR_NO_BINARY_FOR_GPU
-                       ? "; add this GPU to the build option nvidia_archs"
-                       : "");
+                   result == CUDA_ERROR_NO_BINARY_FOR_GPU ? ADVICE_ON_GPU : "");
 }
 
 FoveaStatus fv_cuda_advise(const CudaApi *api, FoveaError *error)
@@ -61,8 +68,8 @@ FoveaStatus fv_cuda_advise(const CudaApi *api, FoveaError *error)
     if (!error || api->cuDriverGetVersion(&version) != CUDA_SUCCESS || version >= CUDA_VERSION)
         return FOVEA_ERR_DEVICE;
     return fv_fail(error, FOVEA_ERR_DEVICE,
-                   "%s; the driver is for CUDA %d.%d and the kernels are built with %d.%d, so "
-                   "update the driver or build with an older toolkit",
+                   "%s; the driver is for CUDA %d.%d and the kernels are built with %d.%d, "
+                   "so " ADVICE_ON_DRIVER,
                    error->message, version / 1000, version % 1000 / 10, CUDA_VERSION / 1000,
                    CUDA_VERSION % 1000 / 10);
 }

@@ -4,7 +4,14 @@
 #include "device/hip/api.h"
 #include "device/vendor.h"
 #include "src/device/hip/images.h"
+#include "util/advice.h"
 #include "util/text.h"
+
+#if FV_PREBUILT
+#define ADVICE_ON_GPU "use the opencl back end"
+#else
+#define ADVICE_ON_GPU "add it to the build option amd_archs"
+#endif
 
 #define DECLARE(arch, module, code) extern const unsigned char(code)[];
 HIP_IMAGES(DECLARE)
@@ -93,7 +100,7 @@ static FoveaStatus hip_open(Driver **driver, const DeviceParams *params, FoveaDe
     if (!fv_has_word(HIP_ARCHS, hip->arch))
         return fv_fail(error, FOVEA_ERR_DEVICE,
                        "hip: this build has no kernels for %s, only for " HIP_ARCHS
-                       "; add it to the build option amd_archs",
+                       "; " ADVICE_ON_GPU,
                        hip->arch);
     return FOVEA_OK;
 }

@@ -1,3 +1,4 @@
+/* The memory, streams and kernels of the mock GPU. */
 #include "gpu.h"
 
 #include <pthread.h>
@@ -35,6 +36,7 @@ struct Step {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Block *blocks;
+static Stream *streams;
 static Machine *machines[2]; /* for widths 32 and 64 */
 static long calls;
 
@@ -118,6 +120,37 @@ const EmuKernel *mock_kernel(const MockModule *module, const char *symbol)
     return NULL;
 }
 
+Stream *mock_new_stream(int tag)
+{
+    Stream *stream = mock_new(sizeof(*stream), tag);
+    stream->next = streams;
+    streams = stream;
+    return stream;
+}
+
+static void run_all_streams(void)
+{
+    for (Stream *stream = streams; stream; stream = stream->next)
+        mock_run(stream, stream->added);
+}
+
+void mock_delete_stream(Stream *stream, int tag)
+{
+    run_all_streams();
+    Stream **link = &streams;
+    while (*link && *link != stream)
+        link = &(*link)->next;
+    REQUIRE(*link);
+    *link = stream->next;
+    mock_delete(stream, tag);
+}
+
+void mock_delete_when_idle(void *block, int tag)
+{
+    run_all_streams();
+    mock_delete(block, tag);
+}
+
 void mock_append(Stream *to, Stream *from)
 {
     if (!from->first)
@@ -134,6 +167,20 @@ static Step *add_step(Stream *stream, size_t args_size)
     REQUIRE(step);
     mock_append(stream, &(Stream){step, step, 1});
     return step;
+}
+
+Dispatch mock_dispatch(const EmuKernel *kernel, unsigned groups_x, unsigned groups_y,
+                       unsigned group_size, void **parameters, int memory)
+{
+    REQUIRE(parameters && groups_y <= MAX_GROUPS_Y);
+    Dispatch dispatch = {(const Kernel *)kernel, (int)group_size, (int)groups_x,
+                         (int)groups_y,          parameters[0],   kernel->args_size,
+                         kernel->buffer_count};
+    for (int i = 0; i < kernel->buffer_count; i++) {
+        dispatch.buffers[i] = *(void **)parameters[1 + i];
+        REQUIRE(!dispatch.buffers[i] || mock_tag(dispatch.buffers[i], 1) == memory);
+    }
+    return dispatch;
 }
 
 void mock_launch(Stream *stream, const Dispatch *dispatch, Hardware hardware)
@@ -197,6 +244,12 @@ void mock_run(Stream *stream, uint64_t steps)
         }
         free(step);
     }
+}
+
+bool mock_wait(Event event)
+{
+    mock_run(event.stream, event.steps);
+    return !mock_fails();
 }
 
 void mock_discard(Stream *stream)

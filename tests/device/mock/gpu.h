@@ -18,6 +18,11 @@ void mock_unlock(const int *unused);
 
 /* Counts a call that can fail. True for the one that MOCK_FAIL_AT names. */
 bool mock_fails(void);
+/* Starts such a call. */
+#define FALLIBLE(result)                                                                           \
+    LOCKED;                                                                                        \
+    if (mock_fails())                                                                              \
+    return result
 
 /* Objects and memory alike are blocks with a tag. Memory starts as junk, objects as zeros. */
 void *mock_new(size_t size, int tag);
@@ -42,7 +47,19 @@ typedef struct Step Step;
 typedef struct Stream {
     Step *first, *last;
     uint64_t added, done;
+    struct Stream *next; /* among those of mock_new_stream() */
 } Stream;
+
+/* A place in a stream. */
+typedef struct Event {
+    Stream *stream;
+    uint64_t steps;
+} Event;
+
+Stream *mock_new_stream(int tag);
+void mock_delete_stream(Stream *stream, int tag);
+/* Deletes a block once all such streams have run, as CUDA and HIP do. */
+void mock_delete_when_idle(void *block, int tag);
 
 /* How a kernel runs. */
 typedef struct Hardware {
@@ -50,6 +67,9 @@ typedef struct Hardware {
     bool flushes_denormals;
 } Hardware;
 
+/* From a list with the address of each parameter. Its buffers must have the tag `memory`. */
+Dispatch mock_dispatch(const EmuKernel *kernel, unsigned groups_x, unsigned groups_y,
+                       unsigned group_size, void **parameters, int memory);
 void mock_launch(Stream *stream, const Dispatch *dispatch, Hardware hardware);
 /* With no `from.data`, zeroes. */
 void mock_copy(Stream *stream, Rows to, Rows from, size_t size, size_t height);
@@ -58,6 +78,8 @@ void mock_await(Stream *stream, Stream *other, uint64_t steps);
 /* Moves all that `from` holds. */
 void mock_append(Stream *to, Stream *from);
 void mock_run(Stream *stream, uint64_t steps);
+/* A wait that can fail, which gives false. The work is over in either case. */
+bool mock_wait(Event event);
 void mock_discard(Stream *stream);
 
 #endif

@@ -40,12 +40,10 @@ static int tag_of(Kind kind)
 
 struct ihipStream_t {
     Stream work;
-    HipStream next;
 };
 
 struct ihipEvent_t {
-    HipStream stream;
-    uint64_t steps;
+    Event place;
 };
 
 struct ihipModuleSymbol_t {
@@ -62,21 +60,6 @@ typedef struct KernelDescriptor {
     uint32_t local_size, private_size, parameters_size, unused[9];
     uint32_t settings; /* bits 12 to 15: rounding, 0 for nearest; 16 to 19: denormals to keep */
 } KernelDescriptor;
-
-static HipStream streams;
-
-/* Starts a call that can fail. */
-#define FALLIBLE(result)                                                                           \
-    LOCKED;                                                                                        \
-    if (mock_fails())                                                                              \
-    return result
-
-/* As the runtime does before it frees anything. */
-static void run_all_streams(void)
-{
-    for (HipStream stream = streams; stream; stream = stream->next)
-        mock_run(&stream->work, stream->work.added);
-}
 
 __attribute__((destructor)) static void check_that_the_device_was_restored(void)
 {
@@ -138,8 +121,7 @@ static HipResult allocate(void **block, size_t size, Kind kind)
 static HipResult release(void *block, Kind kind)
 {
     LOCKED;
-    run_all_streams();
-    mock_delete(block, tag_of(kind));
+    mock_delete_when_idle(block, tag_of(kind));
     return HIP_OK;
 }
 
@@ -273,17 +255,11 @@ HipResult hipModuleLaunchKernel(HipFunction function, unsigned groups_x, unsigne
                                 void **parameters, void **extra)
 {
     FALLIBLE(UNKNOWN);
-    REQUIRE(IS(function, MODULE) && IS(stream, STREAM) && parameters && !extra);
+    REQUIRE(IS(function, MODULE) && IS(stream, STREAM) && !extra);
     REQUIRE(groups_z == 1 && items_y == 1 && items_z == 1 && dynamic_local == 0);
-    REQUIRE((uint64_t)groups_x * items_x <= UINT32_MAX && groups_y <= 65535);
-    const EmuKernel *kernel = function->kernel;
-    Dispatch dispatch = {(const Kernel *)kernel, (int)items_x,  (int)groups_x,
-                         (int)groups_y,          parameters[0], kernel->args_size,
-                         kernel->buffer_count};
-    for (int i = 0; i < kernel->buffer_count; i++) {
-        dispatch.buffers[i] = *(void **)parameters[1 + i];
-        REQUIRE(!dispatch.buffers[i] || IS(dispatch.buffers[i], DEVICE_MEMORY));
-    }
+    REQUIRE((uint64_t)groups_x * items_x <= UINT32_MAX);
+    const Dispatch dispatch = mock_dispatch(function->kernel, groups_x, groups_y, items_x,
+                                            parameters, tag_of(DEVICE_MEMORY));
     mock_launch(&stream->work, &dispatch, (Hardware){devices[current].wave});
     return HIP_OK;
 }
@@ -292,46 +268,30 @@ HipResult hipStreamCreateWithFlags(HipStream *stream, unsigned flags)
 {
     FALLIBLE(OUT_OF_MEMORY);
     REQUIRE(flags == HIP_STREAM_NON_BLOCKING);
-    *stream = mock_new(sizeof(**stream), tag_of(STREAM));
-    (*stream)->next = streams;
-    streams = *stream;
+    *stream = (HipStream)mock_new_stream(tag_of(STREAM));
     return HIP_OK;
 }
 
 HipResult hipStreamDestroy(HipStream stream)
 {
     LOCKED;
-    REQUIRE(IS(stream, STREAM));
-    run_all_streams();
-    HipStream *link = &streams;
-    while (*link && *link != stream)
-        link = &(*link)->next;
-    REQUIRE(*link);
-    *link = stream->next;
-    mock_delete(stream, tag_of(STREAM));
+    mock_delete_stream(&stream->work, tag_of(STREAM));
     return HIP_OK;
-}
-
-/* Work that fails is over, as much as work that succeeds. */
-static HipResult synchronize(HipStream stream, uint64_t steps)
-{
-    REQUIRE(IS(stream, STREAM));
-    mock_run(&stream->work, steps);
-    return mock_fails() ? UNKNOWN : HIP_OK;
 }
 
 HipResult hipStreamSynchronize(HipStream stream)
 {
     LOCKED;
-    REQUIRE(stream);
-    return synchronize(stream, stream->work.added);
+    REQUIRE(IS(stream, STREAM));
+    return mock_wait((Event){&stream->work, stream->work.added}) ? HIP_OK : UNKNOWN;
 }
 
 HipResult hipStreamWaitEvent(HipStream stream, HipEvent event, unsigned flags)
 {
     FALLIBLE(UNKNOWN);
-    REQUIRE(IS(stream, STREAM) && IS(event, EVENT) && IS(event->stream, STREAM) && flags == 0);
-    mock_await(&stream->work, &event->stream->work, event->steps);
+    REQUIRE(IS(stream, STREAM) && IS(event, EVENT) && IS(event->place.stream, STREAM) &&
+            flags == 0);
+    mock_await(&stream->work, event->place.stream, event->place.steps);
     return HIP_OK;
 }
 
@@ -354,13 +314,13 @@ HipResult hipEventRecord(HipEvent event, HipStream stream)
 {
     FALLIBLE(UNKNOWN);
     REQUIRE(IS(event, EVENT) && IS(stream, STREAM));
-    *event = (struct ihipEvent_t){stream, stream->work.added};
+    event->place = (Event){&stream->work, stream->work.added};
     return HIP_OK;
 }
 
 HipResult hipEventSynchronize(HipEvent event)
 {
     LOCKED;
-    REQUIRE(IS(event, EVENT));
-    return synchronize(event->stream, event->steps);
+    REQUIRE(IS(event, EVENT) && IS(event->place.stream, STREAM));
+    return mock_wait(event->place) ? HIP_OK : UNKNOWN;
 }
