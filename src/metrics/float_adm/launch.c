@@ -17,11 +17,9 @@ void fv_fadm_plan(const Pass *pass, Plan *plan, Buffer totals)
 
     for (const FadmScale *scale = scales; scale <= last; scale++) {
         const Span x = scale->x.needed, y = scale->y.needed;
-        /* The last scale stores nothing, but its kernel still takes a buffer. */
-        const Buffer output =
-            scale == last
-                ? input
-                : fv_plan_scratch(plan, 2 * sizeof(float) * span_length(x) * span_length(y));
+        Buffer output = NO_BUFFER; /* the last scale stores nothing */
+        if (scale < last)
+            output = fv_plan_scratch(plan, 2 * sizeof(float) * span_length(x) * span_length(y));
         fv_plan_launch(plan, &(Launch){kernel,
                                        ADM_GROUP,
                                        adm_tile_count(scale->x, ADM_TILE_WIDTH),
@@ -32,7 +30,7 @@ void fv_fadm_plan(const Pass *pass, Plan *plan, Buffer totals)
         kernel = "fadm_deep";
         args = (FadmArgs){args.scale + 1, x.first, y.first, span_length(x)};
         input = output;
-        second = (Buffer){0};
+        second = NO_BUFFER;
     }
 
     args = (FadmArgs){.scale = scales[0].variants ? 0 : 1};
