@@ -43,14 +43,14 @@ typedef struct Command {
 typedef struct Backend {
     const char *name;
 
-    /* Sets `gpu` and `name`, or returns FOVEA_END; fails for a driver that is there but unusable.
-     */
+    /* Sets the info's `gpu` and `name`. Returns FOVEA_END past the last device or if there is no
+     * driver, and fails for a driver that is there but cannot be used. */
     FoveaStatus (*describe)(int index, FoveaDeviceInfo *info);
-    /* Sets those too. `close` follows even a failure, if `driver` was set. */
+    /* Sets the same two. If it sets `driver`, `close` is called even after a failure. */
     FoveaStatus (*open)(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,
                         FoveaError *error);
     void (*close)(Driver *driver);
-    /* Optional; without it, no. Whether a plan's buffers must not share allocations. */
+    /* Optional: whether each buffer of a plan needs an allocation of its own. */
     bool (*keeps_buffers_apart)(const Driver *driver);
 
     /* Aligned to BUFFER_ALIGNMENT; host memory is pinned. */
@@ -90,7 +90,7 @@ typedef struct Backend {
     /* Optional: gives a plug-in's table, which serves every call but `describe` and `open`. */
     FoveaStatus (*delegate)(const struct Backend **backend, FoveaError *error);
 
-    /* Optional. With it, a Queue is the vendor's own handle too. */
+    /* Optional: for a hardware decoder. With it, a Queue must be the vendor's own handle. */
     DeviceSharing (*sharing)(Driver *driver);
 } Backend;
 

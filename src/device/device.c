@@ -1,3 +1,4 @@
+/* The list of back ends, and the calls on an open device that are the same for all of them. */
 #include <string.h>
 
 #include "config.h"

@@ -1,10 +1,10 @@
-/* From the caller's pictures to a slot's input planes, in as few device calls as they allow. */
+/* Brings the caller's pictures into a slot's input planes, in as few device calls as they allow. */
 #include "device/ingest.h"
 #include "device/internal.h"
 
 STATIC_ASSERT((int)INGEST_CHUNK == (int)PLANE_ALIGNMENT, "a row is a whole number of chunks");
 
-/* One plane on its way. */
+/* Where one plane of one picture comes from, and where it goes. */
 typedef struct PlaneLoad {
     Rows rows; /* from the lowest address up */
     IngestSource source;
@@ -16,8 +16,8 @@ static int source_plane(const FoveaPicture *picture, int plane)
     return picture->packing == FOVEA_PACKING_SEMI_PLANAR && plane ? 1 : plane;
 }
 
-static FoveaStatus describe(PlaneLoad *load, const FoveaPicture *picture, int plane,
-                            const IngestArgs *args, FoveaError *error)
+static FoveaStatus describe_source(PlaneLoad *load, const FoveaPicture *picture, int plane,
+                                   const IngestArgs *args, FoveaError *error)
 {
     const bool semi_planar = picture->packing == FOVEA_PACKING_SEMI_PLANAR;
     const int step = semi_planar && plane ? 2 : 1;
@@ -28,8 +28,9 @@ static FoveaStatus describe(PlaneLoad *load, const FoveaPicture *picture, int pl
     if (!data || (stride < size && stride > -size) || stride > INT32_MAX || stride < -INT32_MAX)
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "plane %d is missing or has a bad stride", plane);
 
-    load->rows = stride < 0 ? (Rows){picture->memory, data + (args->height - 1) * stride, -stride}
-                            : (Rows){picture->memory, data, stride};
+    load->rows = (Rows){picture->memory, data, stride};
+    if (stride < 0)
+        load->rows = (Rows){picture->memory, data + (args->height - 1) * stride, -stride};
     load->source = (IngestSource){
         .flipped = stride < 0,
         .step = step,
@@ -111,7 +112,7 @@ static FoveaStatus load_plane(Loader *loader, const FoveaPicture *const pictures
         if (!load.plane)
             continue;
         assert(pictures[side]);
-        TRY(describe(&load, pictures[side], plane, &args, error));
+        TRY(describe_source(&load, pictures[side], plane, &args, error));
         if (load.rows.memory == FOVEA_MEMORY_HOST)
             TRY(upload(loader, &load, side, plane, &args, error));
         if (load.rows.data == load.plane && format->depth % 8 == 0)

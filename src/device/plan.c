@@ -1,3 +1,4 @@
+/* Builds a plan: its buffers, and the launches that read and write them. */
 #include <string.h>
 
 #include "device/internal.h"
@@ -67,6 +68,11 @@ Buffer fv_plan_begin(Plan *plan, const char *module, size_t totals_size, bool ev
     plan->module = module;
     plan->every_frame = every_frame;
     return add_buffer(plan, (PlanBuffer){BUFFER_TOTALS, totals_size});
+}
+
+void fv_plan_read_converted(Plan *plan, bool converted)
+{
+    plan->converted = converted;
 }
 
 int fv_plan_pitch(const Plan *plan, int plane)

@@ -76,6 +76,9 @@ void fv_plan_destroy(Plan **plan);
 /* Starts a metric's part: later launches take their kernels from `module`. Returns a zeroed buffer
  * that is read back after each frame. With `every_frame`, it also runs for skipped frames. */
 Buffer fv_plan_begin(Plan *plan, const char *module, size_t totals_size, bool every_frame);
+/* A frame may have a second pair of pictures, converted from the first. This chooses the pair that
+ * the plan's next parts read. */
+void fv_plan_read_converted(Plan *plan, bool converted);
 
 /* The device memory that one frame in flight takes, at most. */
 size_t fv_plan_frame_size(const Plan *plan);

@@ -1,3 +1,4 @@
+/* Launches and copies outside a plan, each of which waits for its own work. */
 #include "device/queue.h"
 
 #include "device/internal.h"

@@ -24,12 +24,11 @@ void fv_runner_destroy(Runner **runner);
  * clamping them on the way. The pictures are in use until the frame's wait returns. */
 FoveaStatus fv_runner_load(Runner *runner, int64_t frame, const FoveaPicture *ref,
                            const FoveaPicture *dis, FoveaError *error);
-/* For a plan that mirrors the clip's start, before any launch: the first `frames` frames will be
- * loaded by then. They are the whole clip, or more than the plan's history. */
+/* For a plan that mirrors the clip's start. Called before any launch, it promises that the first
+ * `frames` frames are loaded before the first launch. They are the whole clip, or more than the
+ * plan's history. */
 void fv_runner_open_with(Runner *runner, int frames);
-/* A frame may have a second pair of pictures, converted from the first. The first call chooses the
- * pair that the plan's next parts read. The second loads the conversions, before the first pair. */
-void fv_plan_read_converted(Plan *plan, bool converted);
+/* Loads a frame's converted pictures (see fv_plan_read_converted()), before its first pair. */
 FoveaStatus fv_runner_load_converted(Runner *runner, int64_t frame, const FoveaPicture pair[2],
                                      FoveaError *error);
 /* For a `skipped` frame, only the parts that see every frame run. */

@@ -1,3 +1,4 @@
+/* Looks up the functions of a vendor's library. */
 #include "device/vendor.h"
 
 #include <string.h>

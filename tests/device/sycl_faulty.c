@@ -36,7 +36,7 @@ static FoveaStatus describe(int index, FoveaDeviceInfo *info)
     return status;
 }
 
-static bool is_cramped(const Driver *driver)
+static bool has_few_registers(const Driver *driver)
 {
     (void)driver;
     return has_fault("cramped");
@@ -90,7 +90,7 @@ __attribute__((constructor)) static void wrap(void)
     fv_sycl_plugin.backend.describe = describe;
     fv_sycl_plugin.backend.find_kernel = find_kernel;
     fv_sycl_plugin.backend.submit = submit;
-    fv_sycl_plugin.is_cramped = is_cramped;
+    fv_sycl_plugin.has_few_registers = has_few_registers;
     if (has_fault("other-build"))
         fv_sycl_plugin.build = "0.0.0";
 }

@@ -27,7 +27,7 @@ static const Import functions[] = {CUDA_FUNCTIONS(ROW)};
 FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error)
 {
     api->library = fv_library_open(DRIVER_LIBRARY);
-    api->has_gpu = api->library != NULL;
+    api->may_have_gpu = api->library != NULL;
     if (!api->library)
         return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: no NVIDIA driver (%s)", fv_library_error());
     const char *missing = fv_import(api->library, functions, COUNT(functions), api);
@@ -35,7 +35,7 @@ FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error)
         return fv_fail(error, FOVEA_ERR_DEVICE,
                        "cuda: the driver is too old: it lacks %s; update it", missing);
     const CUresult result = api->cuInit(0);
-    api->has_gpu = result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY;
+    api->may_have_gpu = result != CUDA_ERROR_NO_DEVICE && result != CUDA_ERROR_STUB_LIBRARY;
     /* The driver cannot be used by the child of a process that has started it. */
     const char *action = "start the driver";
     if (result == CUDA_ERROR_NOT_INITIALIZED)

@@ -22,12 +22,12 @@
 
 typedef struct CudaApi {
     void *library;
-    bool has_gpu; /* perhaps: there is a driver, and it has not said that it finds none */
+    bool may_have_gpu; /* there is a driver, and it has not said that it finds no GPU */
 #define CUDA_MEMBER(name) __typeof__(name) *(name);
     CUDA_FUNCTIONS(CUDA_MEMBER)
 } CudaApi;
 
-/* Loads and initialises the driver. Unloading follows even a failure. */
+/* Loads and initialises the driver. The caller unloads even after a failure. */
 FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error);
 void fv_cuda_unload(CudaApi *api);
 /* `action` completes "cannot ...". */

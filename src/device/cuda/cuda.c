@@ -70,7 +70,7 @@ static FoveaStatus cuda_describe(int index, FoveaDeviceInfo *info)
     const bool found = started && find_device(&api, index, &device, NULL) == FOVEA_OK &&
                        name_device(&api, device, info, NULL) == FOVEA_OK;
     fv_cuda_unload(&api);
-    if (!started && api.has_gpu)
+    if (!started && api.may_have_gpu)
         return FOVEA_ERR_DEVICE;
     return found ? FOVEA_OK : FOVEA_END;
 }

@@ -1,4 +1,4 @@
-/* The kernel dialect in CUDA; see device/dialect.h. */
+/* The kernel dialect in CUDA; see kernel/dialect.h. */
 #ifndef FV_DEVICE_CUDA_DIALECT_H
 #define FV_DEVICE_CUDA_DIALECT_H
 

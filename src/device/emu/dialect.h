@@ -1,4 +1,4 @@
-/* The kernel dialect on the emulator; see device/dialect.h. */
+/* The kernel dialect on the emulator; see kernel/dialect.h. */
 #ifndef FV_DEVICE_EMU_DIALECT_H
 #define FV_DEVICE_EMU_DIALECT_H
 

@@ -1,3 +1,4 @@
+/* Switches between fibers, and tells the sanitizers of each switch. */
 #include "device/emu/fiber.h"
 
 #include "util/common.h"

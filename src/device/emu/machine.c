@@ -1,3 +1,4 @@
+/* Schedules a launch's items as fibers, and checks that they meet at the same barriers. */
 #include "device/emu/machine.h"
 
 #include <string.h>
@@ -26,11 +27,11 @@ struct Machine {
     const Dispatch *dispatch; /* NULL tells the fibers to end */
     void *local;
 
-    /* A sweep: each item of one sub-group runs to its next stop, and hands over to the next. */
+    /* In a round, each item of one sub-group runs to its next stop, and hands over to the next. */
     Item *subgroup;
     int order[MAX_WIDTH];
     int turn;
-    uint64_t partial_sum, sum; /* of this sweep and of the one before */
+    uint64_t partial_sum, sum; /* of fv_emu_subgroup_sum(), in this round and in the one before */
 
     Item items[MAX_GROUP_SIZE];
 };
@@ -86,7 +87,8 @@ static void stop_at(Machine *machine, Stop stop, int line)
     Item *item = running_item(machine);
     item->stop = stop;
     item->line = line;
-    const bool last = ++machine->turn == machine->width;
+    machine->turn++;
+    const bool last = machine->turn == machine->width;
     fv_fiber_switch(item->fiber, last ? machine->home : running_item(machine)->fiber);
 }
 
@@ -102,7 +104,7 @@ uint64_t fv_emu_subgroup_sum(Machine *machine, int line, uint64_t value)
     return machine->sum;
 }
 
-/* A fiber plays the same item of every group. */
+/* The body of a fiber, which runs the same item of every group until the machine is destroyed. */
 static Fiber *serve(void *opaque)
 {
     const Item *item = opaque;
@@ -148,7 +150,8 @@ static FoveaStatus check_together(const Machine *machine, const Item *a, const I
                    a->work.group_y, a->work.item, places[0], b->work.item, places[1]);
 }
 
-/* Up to a barrier or the end, while the rest of the group stands still, as it may on a GPU. */
+/* Runs a sub-group up to a barrier or the end. The rest of the group stands still meanwhile, as it
+ * may on a GPU. */
 static FoveaStatus run_subgroup(Machine *machine, Item *items, FoveaError *error)
 {
     machine->subgroup = items;

@@ -11,7 +11,7 @@ void fv_machine_destroy(Machine *machine);
 /* The dispatch's kernel is an EmuKernel. One thread at a time. */
 FoveaStatus fv_machine_run(Machine *machine, const Dispatch *dispatch, FoveaError *error);
 
-/* Exactly `size` bytes of junk, aligned to BUFFER_ALIGNMENT, for free(). */
+/* Exactly `size` bytes of junk, aligned to BUFFER_ALIGNMENT, for fv_aligned_free(). */
 void *fv_alloc_junk(size_t size);
 
 #endif

@@ -69,7 +69,7 @@ typedef struct HipApi {
     HIP_FUNCTIONS(HIP_MEMBER)
 } HipApi;
 
-/* Unloading follows even a failure. */
+/* The caller unloads even after a failure. */
 FoveaStatus fv_hip_load(HipApi *api, FoveaError *error);
 void fv_hip_unload(HipApi *api);
 /* `action` completes "cannot ...". */

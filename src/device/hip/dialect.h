@@ -1,4 +1,4 @@
-/* The kernel dialect in HIP; see device/dialect.h. It needs only clang, not ROCm's headers. */
+/* The kernel dialect in HIP; see kernel/dialect.h. It needs only clang, not ROCm's headers. */
 #ifndef FV_DEVICE_HIP_DIALECT_H
 #define FV_DEVICE_HIP_DIALECT_H
 

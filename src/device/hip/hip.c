@@ -41,8 +41,9 @@ static HipResult enter(const Driver *driver, int *previous)
     const Hip *hip = (const Hip *)driver;
     *previous = hip->device;
     const HipResult result = hip->api.hipGetDevice(previous);
-    return result != HIP_OK || *previous == hip->device ? result
-                                                        : hip->api.hipSetDevice(hip->device);
+    if (result != HIP_OK || *previous == hip->device)
+        return result;
+    return hip->api.hipSetDevice(hip->device);
 }
 
 static FoveaStatus leave(const Driver *driver, int previous, HipResult result, const char *action,
@@ -64,20 +65,33 @@ static FoveaStatus leave(const Driver *driver, int previous, HipResult result, c
 #define CALL(driver, call, action, error) ON_DEVICE(driver, api_of(driver)->call, action, error)
 #define RELEASE(driver, call) (void)CALL(driver, call, "release", NULL)
 
+static FoveaStatus describe_device(const HipApi *api, int index, FoveaDeviceInfo *info)
+{
+    int count;
+    char arch[HIP_ARCH_SIZE];
+    TRY(fv_hip_count(api, &count, NULL));
+    return index < count ? fv_hip_identify(api, index, info, arch, NULL) : FOVEA_END;
+}
+
 static FoveaStatus hip_describe(int index, FoveaDeviceInfo *info)
 {
     HipApi api;
-    char arch[HIP_ARCH_SIZE];
-    int count = 0;
     FoveaStatus status = fv_hip_load(&api, NULL);
+    if (!api.library)
+        return FOVEA_END;
     if (status == FOVEA_OK)
-        status = fv_hip_count(&api, &count, NULL);
-    if (!api.library || (status == FOVEA_OK && index >= count))
-        status = FOVEA_END;
-    if (status == FOVEA_OK)
-        status = fv_hip_identify(&api, index, info, arch, NULL);
+        status = describe_device(&api, index, info);
     fv_hip_unload(&api);
     return status;
+}
+
+/* Returns an index into `images`, or -1. */
+static int find_image(const char *arch, int module)
+{
+    for (int i = 0; i < COUNT(images); i++)
+        if (images[i].module == module && strcmp(images[i].arch, arch) == 0)
+            return i;
+    return -1;
 }
 
 static FoveaStatus hip_open(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,
@@ -97,7 +111,7 @@ static FoveaStatus hip_open(Driver **driver, const DeviceParams *params, FoveaDe
         return fv_fail(error, FOVEA_ERR_DEVICE, "hip: there is no device %d (%d found)",
                        hip->device, count);
     TRY(fv_hip_identify(&hip->api, hip->device, info, hip->arch, error));
-    if (!fv_has_word(HIP_ARCHS, hip->arch))
+    if (find_image(hip->arch, 0) < 0)
         return fv_fail(error, FOVEA_ERR_DEVICE,
                        "hip: this build has no kernels for %s, only for " HIP_ARCHS
                        "; " ADVICE_ON_GPU,
@@ -135,10 +149,8 @@ static FoveaStatus hip_find_kernel(Driver *driver, int module, const char *name,
                                    const Kernel **kernel, FoveaError *error)
 {
     Hip *hip = (Hip *)driver;
-    int i = 0; /* the device would not have opened without an image of every module */
-    while (i < COUNT(images) - 1 &&
-           (images[i].module != module || strcmp(images[i].arch, hip->arch) != 0))
-        i++;
+    const int i = find_image(hip->arch, module);
+    assert(i >= 0); /* or the device would not have opened */
     if (!hip->modules[i]) {
         HipModule loaded = NULL;
         TRY(CALL(driver, hipModuleLoadData(&loaded, images[i].code), "load the kernels", error));

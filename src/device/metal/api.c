@@ -1,3 +1,4 @@
+/* Loads the Metal framework, and binds the Objective-C messages that the back end sends. */
 #include "device/metal/api.h"
 
 #include "device/vendor.h"

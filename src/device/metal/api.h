@@ -90,10 +90,10 @@ typedef struct MetalApi {
 #define SEND(api, receiver, message, ...)                                                          \
     (api)->message.send(receiver, (api)->message.selector, ##__VA_ARGS__)
 
-/* Unloading follows even a failure. */
+/* The caller unloads even after a failure. */
 FoveaStatus fv_metal_load(MetalApi *api, FoveaError *error);
 void fv_metal_unload(MetalApi *api);
-/* An instance of a class, for release; or for drain, if it is a pool. */
+/* A new instance of a class. The caller releases it, or drains it if it is a pool. */
 Id fv_metal_new(const MetalApi *api, Id class);
 /* `action` completes "cannot ...", and `cause` is an NSError or NULL. Needs a pool. */
 FoveaStatus fv_metal_fail(const MetalApi *api, const char *action, Id cause, FoveaError *error);

@@ -1,4 +1,4 @@
-/* The kernel dialect in the Metal Shading Language; see device/dialect.h. */
+/* The kernel dialect in the Metal Shading Language; see kernel/dialect.h. */
 #ifndef FV_DEVICE_METAL_DIALECT_H
 #define FV_DEVICE_METAL_DIALECT_H
 

@@ -39,7 +39,7 @@ typedef struct Metal {
 FoveaStatus fv_metal_locate(Metal *metal, const void *address, Id *buffer, size_t *offset,
                             FoveaError *error);
 
-/* These are the Backend's. */
+/* The members of the Backend that queue.c defines. */
 FoveaStatus fv_metal_create_queue(Driver *driver, Queue **queue, FoveaError *error);
 void fv_metal_destroy_queue(Driver *driver, Queue *queue);
 FoveaStatus fv_metal_copy(Driver *driver, Queue *queue, Rows to, Rows from, size_t size, int height,

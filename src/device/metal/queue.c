@@ -49,7 +49,8 @@ static FoveaStatus finish(const MetalApi *api, Pending *pending, FoveaError *err
     return status;
 }
 
-/* Drops those that have succeeded. One that has failed stays until a wait reports it. */
+/* Adds a command buffer, and drops those that have succeeded. One that has failed stays until a
+ * wait reports it. */
 static FoveaStatus add(const MetalApi *api, Pending *pending, Id buffer, FoveaError *error)
 {
     int kept = 0;
@@ -114,7 +115,7 @@ FoveaStatus fv_metal_wait(Driver *driver, Queue *queue, Fence *fence, FoveaError
     return wait_for(api_of(driver), (const Pending *)fence, error);
 }
 
-/* Memory is shared, so the CPU copies, once it is its turn. */
+/* Memory is shared, so the CPU copies, after the queue's earlier work has finished. */
 FoveaStatus fv_metal_copy(Driver *driver, Queue *queue, Rows to, Rows from, size_t size, int height,
                           FoveaError *error)
 {

@@ -1,4 +1,4 @@
-/* The kernel dialect in SYCL; see device/dialect.h. Pointers are generic: everything is inlined, so
+/* The kernel dialect in SYCL; see kernel/dialect.h. Pointers are generic: everything is inlined, so
  * the compiler knows the address space of each access. */
 #ifndef FV_DEVICE_SYCL_DIALECT_H
 #define FV_DEVICE_SYCL_DIALECT_H

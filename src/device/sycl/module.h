@@ -24,8 +24,8 @@ struct Forms {
 /* A module is an array of these that ends with an empty one. */
 struct Entry {
     const char *name;
-    Forms roomy; /* may ask for the large register file */
-    Forms plain; /* for devices that lack it */
+    Forms large_registers; /* may ask for the large register file */
+    Forms small_registers; /* for devices that lack it */
 };
 
 } // namespace fv_sycl

@@ -63,15 +63,19 @@ FoveaStatus describe(int index, FoveaDeviceInfo *info) noexcept
         if ((hardware = find_hardware(index)))
             name_device(hardware->device, info);
     });
-    return status < 0 || hardware ? status : FOVEA_END;
+    if (status == FOVEA_OK && !hardware)
+        return FOVEA_END;
+    return status;
 }
 
 int forced_subgroup_size()
 {
     const char *variable = std::getenv("FOVEA_SYCL_SUBGROUP_SIZE");
     const std::string text = variable ? variable : "";
-    if (text.empty() || text == "16" || text == "32")
-        return text.empty() ? 0 : std::stoi(text);
+    if (text.empty())
+        return 0;
+    if (text == "16" || text == "32")
+        return std::stoi(text);
     throw std::invalid_argument("FOVEA_SYCL_SUBGROUP_SIZE is \"" + text + "\", not 16 or 32");
 }
 
@@ -268,7 +272,7 @@ FoveaStatus probe_once(const Backend *backend, Driver *driver, SyclProbe probe, 
     return FOVEA_OK;
 }
 
-bool is_cramped(const Driver *driver) noexcept
+bool has_few_registers(const Driver *driver) noexcept
 {
     return driver->hardware.device.is_gpu() && !driver->hardware.has_large_registers;
 }
@@ -297,5 +301,5 @@ extern "C" FOVEA_API const SyclPlugin fv_sycl_plugin = {
             .wait = wait_fence,
         },
     .probe_once = probe_once,
-    .is_cramped = is_cramped,
+    .has_few_registers = has_few_registers,
 };

@@ -28,7 +28,7 @@ typedef struct SyclPlugin {
     FoveaStatus (*probe_once)(const Backend *backend, Driver *driver, SyclProbe probe,
                               unsigned *defects, FoveaError *error);
     /* Whether the device is a GPU without the large register file, on which kernels may spill. */
-    bool (*is_cramped)(const Driver *driver);
+    bool (*has_few_registers)(const Driver *driver);
 } SyclPlugin;
 
 typedef void (*SyclScratchCallback)(const char *module, const char *kernel, int subgroup_size,

@@ -34,7 +34,7 @@ static bool is_usable(const sycl::device &device)
            device.has(sycl::aspect::usm_host_allocations);
 }
 
-/* To ask for the large register file where there is none is undefined. Arc brought it. */
+/* Only Arc and later GPUs have the large register file, and asking others for it is undefined. */
 static bool has_large_registers(const sycl::device &device)
 {
     namespace oneapi = sycl::ext::oneapi::experimental;
@@ -93,7 +93,7 @@ Hardware &open_hardware(int index)
 
 static const Forms &forms_of(const Hardware &hardware, const Entry *entry)
 {
-    return hardware.has_large_registers ? entry->roomy : entry->plain;
+    return hardware.has_large_registers ? entry->large_registers : entry->small_registers;
 }
 
 const Variant &find_variant(const Hardware &hardware, int module, const char *name,

@@ -38,5 +38,5 @@ void fv_sycl_check_scratch(const SyclPlugin *plugin, Driver *driver, const Devic
         fv_warn_of_untested_scratch(params, device_name, error.message);
     else if (defects)
         fv_warn_of_scratch_defects(params, device_name, defects,
-                                   name_affected_metrics(plugin->is_cramped(driver)));
+                                   name_affected_metrics(plugin->has_few_registers(driver)));
 }

@@ -155,7 +155,10 @@ void mock_append(Stream *to, Stream *from)
 {
     if (!from->first)
         return;
-    *(to->first ? &to->last->next : &to->first) = from->first;
+    if (to->first)
+        to->last->next = from->first;
+    else
+        to->first = from->first;
     to->last = from->last;
     to->added += from->added - from->done;
     *from = (Stream){0};

@@ -1,3 +1,4 @@
+/* The mock's objects, autorelease pools and message dispatch. */
 #include "objc.h"
 
 #include <string.h>

@@ -26,21 +26,29 @@ static size_t padded_size(const Plan *plan, int buffer)
     return align_up(plan->buffers[buffer].size, BUFFER_ALIGNMENT);
 }
 
-/* The lowest offset at which `buffer` is clear of the earlier ones that live at the same time. */
+/* Whether `buffer`, placed at `offset`, would share memory with `other` while both are in use. */
+static bool collides(const Plan *plan, int buffer, size_t offset, int other, size_t other_offset)
+{
+    if (other_offset + padded_size(plan, other) <= offset ||
+        offset + padded_size(plan, buffer) <= other_offset)
+        return false;
+    const Lifetime own = lifetime_of(plan, buffer), theirs = lifetime_of(plan, other);
+    return theirs.first <= own.last && own.first <= theirs.last;
+}
+
+/* The lowest offset, from `offset` on, at which `buffer` collides with no earlier one. */
 static size_t first_fit(const Plan *plan, int buffer, size_t offset, const size_t *offsets)
 {
-    const Lifetime own = lifetime_of(plan, buffer);
-    for (int other = 0; other < buffer; other++) {
-        if (plan->buffers[other].kind != BUFFER_SCRATCH)
-            continue;
-        const size_t other_end = offsets[other] + padded_size(plan, other);
-        if (other_end <= offset || offsets[other] >= offset + padded_size(plan, buffer))
-            continue;
-        const Lifetime theirs = lifetime_of(plan, other);
-        if (theirs.last < own.first || theirs.first > own.last)
-            continue;
-        offset = other_end;
-        other = -1; /* check all again at the new offset */
+    bool moved = true;
+    while (moved) {
+        moved = false;
+        for (int other = 0; other < buffer; other++) {
+            if (plan->buffers[other].kind == BUFFER_SCRATCH &&
+                collides(plan, buffer, offset, other, offsets[other])) {
+                offset = offsets[other] + padded_size(plan, other);
+                moved = true;
+            }
+        }
     }
     return offset;
 }
