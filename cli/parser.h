@@ -5,9 +5,8 @@
 #ifndef CLI_PARSER_H
 #define CLI_PARSER_H
 
-#include <getopt.h>
-
 #include "flags.h"
+#include "os/command.h"
 #include "value.h"
 
 /* A flag's code is its letter if it has one. Each group numbers its other flags from here. */

@@ -20,8 +20,14 @@ static int describe(HANDLE handle, uint64_t identity, FileInfo *info)
         return 0;
     }
     BY_HANDLE_FILE_INFORMATION file;
-    if (!GetFileInformationByHandle(handle, &file))
-        return fv_last_errno();
+    if (!GetFileInformationByHandle(handle, &file)) {
+        /* Wine knows only the size of a file that a Unix shell has redirected. */
+        LARGE_INTEGER size;
+        if (!GetFileSizeEx(handle, &size))
+            return fv_last_errno();
+        *info = (FileInfo){FILE_REGULAR, size.QuadPart, .number = identity};
+        return 0;
+    }
     *info = (FileInfo){
         .kind = file.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? FILE_FOLDER : FILE_REGULAR,
         .size = (int64_t)file.nFileSizeHigh << 32 | file.nFileSizeLow,

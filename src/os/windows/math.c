@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 double musl_exp(double x), musl_fused_exp(double x), musl_exp2(double x);
-double musl_log(double x), musl_fused_log(double x), musl_log2(double x);
+double musl_log(double x), musl_fused_log(double x);
+double musl_log2(double x), musl_fused_log2(double x);
 double musl_pow(double x, double y), musl_fused_pow(double x, double y);
 float musl_powf(float x, float y), musl_fused_powf(float x, float y);
 
@@ -33,7 +34,7 @@ double log(double x)
 
 double log2(double x)
 {
-    return musl_log2(x);
+    return can_fuse() ? musl_fused_log2(x) : musl_log2(x);
 }
 
 double pow(double x, double y)

@@ -17,6 +17,7 @@ dependencies += dependency('musl-math')
 
 add_project_arguments(
   '-D_WIN32_WINNT=0x0A00', # Windows 10
+  '-D__CRT__NO_INLINE', # or <math.h> turns powf() into pow(), which rounds otherwise
   # gcc cannot align the stack of Windows for AVX, yet spills to it with aligned moves.
   cc.get_supported_arguments('-Wa,-muse-unaligned-vector-move'),
   language: 'c',
