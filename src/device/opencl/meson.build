@@ -28,4 +28,14 @@ foreach module, header : kernel_modules + {'scratch': 'device/intel/kernels.h'}
 endforeach
 
 backends += 'opencl'
-sources += files('api.c', 'cache.c', 'hardware.c', 'memory.c', 'opencl.c', 'program.c', 'queue.c')
+sources += files(
+  'api.c',
+  'cache.c',
+  'hardware.c',
+  'memory.c',
+  'opencl.c',
+  'order.c',
+  'program.c',
+  'queue.c',
+  'submitter.c',
+)

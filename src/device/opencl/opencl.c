@@ -50,7 +50,6 @@ static FoveaStatus opencl_open(Driver **driver, const DeviceParams *params, Fove
     if (!cl)
         return fv_no_memory(error);
     cl->lock = (Mutex)MUTEX_INIT;
-    cl->enqueue_lock = (Mutex)MUTEX_INIT;
     *driver = (Driver *)cl;
     TRY(find_device(&cl->api, params->index, &cl->device, info, error));
 
@@ -58,7 +57,8 @@ static FoveaStatus opencl_open(Driver **driver, const DeviceParams *params, Fove
     ClResult result;
     cl->context = cl->api.clCreateContext(properties, 1, &cl->device.id, NULL, NULL, &result);
     TRY(fv_opencl_check(result, "open the device", error));
-    TRY(fv_opencl_create_queue(*driver, (Queue **)&cl->mapping_queue, error));
+    TRY(fv_submitter_start(&cl->submitter, &cl->api, error));
+    TRY(fv_opencl_create_queue(*driver, (Queue **)&cl->memory_queue, error));
     TRY(fv_opencl_prepare_compiler(cl, error));
     if (cl->device.gpu && cl->device.vendor == PCI_VENDOR_INTEL)
         check_scratch(cl, params);
@@ -68,14 +68,14 @@ static FoveaStatus opencl_open(Driver **driver, const DeviceParams *params, Fove
 static void opencl_close(Driver *driver)
 {
     Opencl *cl = (Opencl *)driver;
+    if (cl->memory_queue)
+        fv_opencl_destroy_queue(driver, (Queue *)cl->memory_queue);
+    fv_submitter_stop(cl->submitter);
     fv_opencl_release_kernels(cl);
-    if (cl->mapping_queue)
-        fv_opencl_destroy_queue(driver, (Queue *)cl->mapping_queue);
     if (cl->context)
         cl->api.clReleaseContext(cl->context);
     fv_opencl_unload(&cl->api);
     mutex_destroy(&cl->lock);
-    mutex_destroy(&cl->enqueue_lock);
     free(cl->allocations);
     free(cl);
 }

@@ -4,15 +4,13 @@
 
 #include "config.h"
 #include "device/opencl/hardware.h"
+#include "device/opencl/submitter.h"
 #include "os/thread.h"
 #include "util/common.h"
 
 /* The module of the scratch probes follows those of FV_MODULES. */
 #define OPENCL_MODULE_INDEX(name) OPENCL_MODULE_##name,
 enum { FV_MODULES(OPENCL_MODULE_INDEX) OPENCL_MODULE_SCRATCH };
-
-/* The parameters of the entry point in module.cl.in. */
-enum { PARAMETER_ARGS, PARAMETER_OFFSETS, PARAMETER_FIRST_BUFFER };
 
 typedef struct Allocation {
     ClBuffer buffer; /* NULL in a free entry */
@@ -33,9 +31,9 @@ typedef struct Opencl {
     OpenclApi api;
     OpenclDevice device;
     ClContext context;
-    ClQueue mapping_queue; /* maps and unmaps pinned memory */
-    Mutex lock;            /* for the allocations, and for the event in each fence */
-    Mutex enqueue_lock;    /* see queue.c; it is taken before `lock` */
+    Submitter *submitter;
+    ClQueue memory_queue; /* for the commands that allocating and freeing need */
+    Mutex lock;           /* for the allocations */
     Allocation *allocations;
     int allocation_count;
     EntryPoint *entry_points;
@@ -45,12 +43,6 @@ typedef struct Opencl {
 } Opencl;
 
 /* memory.c */
-
-/* A byte of device memory, as OpenCL names it. */
-typedef struct Location {
-    ClBuffer buffer;
-    size_t offset;
-} Location;
 
 FoveaStatus fv_opencl_alloc(Driver *driver, FoveaMemory memory, size_t size, void **block,
                             FoveaError *error);
