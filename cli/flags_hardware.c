@@ -3,7 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "config.h"
 #include "parser.h"
+
+#define GPU_INDEX(name, built) GPU_##name,
+enum { FV_VENDORS(GPU_INDEX) GPU_COUNT };
 
 enum {
     FLAG_BACKEND = FIRST_CODE,
@@ -18,24 +22,25 @@ enum {
     FLAG_FOR_GPU, /* from here on, a flag's name holds that of its back end */
 };
 
+/* Every GPU back end has two flags. Those of the first release are the vmaf command's too. */
+enum { FIRST_GPUS = 1 << GPU_cuda | 1 << GPU_sycl | 1 << GPU_hip | 1 << GPU_metal };
+#define GPU_ORIGIN(name) (FIRST_GPUS & 1 << GPU_##name ? LIBVMAF_FLAG : NEW_FLAG)
+#define GPU_FLAGS(name, built)                                                                     \
+    {"no_" #name, no_argument, FLAG_FOR_GPU + GPU_##name, GPU_ORIGIN(name)},                       \
+        {#name "_device", required_argument, FLAG_FOR_GPU + GPU_COUNT + GPU_##name,                \
+         GPU_ORIGIN(name)},
+
 static const Flag table[] = {
     {"threads", required_argument, FLAG_THREADS, LIBVMAF_FLAG},
     {"backend", required_argument, FLAG_BACKEND, LIBVMAF_FLAG},
     {"device", required_argument, FLAG_DEVICE, LIBVMAF_FLAG},
     {"cpumask", required_argument, FLAG_CPUMASK, LIBVMAF_FLAG},
     {"gpumask", required_argument, FLAG_GPUMASK, LIBVMAF_FLAG},
-    {"no_cuda", no_argument, FLAG_FOR_GPU + 0, LIBVMAF_FLAG},
-    {"no_sycl", no_argument, FLAG_FOR_GPU + 1, LIBVMAF_FLAG},
-    {"no_hip", no_argument, FLAG_FOR_GPU + 2, LIBVMAF_FLAG},
-    {"no_metal", no_argument, FLAG_FOR_GPU + 3, LIBVMAF_FLAG},
     {"no_vulkan", no_argument, FLAG_NO_EFFECT, LIBVMAF_FLAG},
-    {"cuda_device", required_argument, FLAG_FOR_GPU + 4, LIBVMAF_FLAG},
-    {"sycl_device", required_argument, FLAG_FOR_GPU + 5, LIBVMAF_FLAG},
-    {"hip_device", required_argument, FLAG_FOR_GPU + 6, LIBVMAF_FLAG},
-    {"metal_device", required_argument, FLAG_FOR_GPU + 7, LIBVMAF_FLAG},
     {"decoder", required_argument, FLAG_DECODER},
     {"decode-memory", required_argument, FLAG_DECODE_MEMORY},
     {"lanes", required_argument, FLAG_LANES},
+    FV_VENDORS(GPU_FLAGS) /* --no_BACKEND and --BACKEND_device */
     {0},
 };
 

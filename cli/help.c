@@ -110,10 +110,10 @@ static const char hardware[] =
     "      --threads N          the default is one per core; 0 and 1 start no thread\n"
     "      --cpumask BITS       forbid instruction sets: 1 all, 8 AVX2, 16 AVX-512, 64 VNNI\n"
     "      --gpumask N          anything but 0 forbids all GPUs\n"
-    "      --no_cuda, --no_sycl, --no_hip, --no_metal\n"
-    "                           forbid one back end\n"
-    "      --cuda_device N, --sycl_device N, --hip_device N, --metal_device N\n"
-    "                           choose a back end and its device\n"
+    "      --no_BACKEND         forbid one GPU back end\n"
+    "      --BACKEND_device N   choose a GPU back end and its device\n";
+
+static const char information[] =
     "\n"
     "Information\n"
     "      --list [TOPIC]       models, metrics, options, maps, devices, or a metric's name\n"
@@ -166,7 +166,11 @@ void print_help(void)
     FoveaBackendInfo backend = {sizeof(backend)};
     for (int i = 0; fovea_backend_info(i, &backend) == FOVEA_OK; i++)
         printf("%s %s", i ? "," : "", backend.name);
-    printf("\n%s%s", hardware, statuses);
+    printf("\n%s", hardware);
+    for (int i = 0; fovea_backend_info(i, &backend) == FOVEA_OK; i++)
+        if (backend.gpu)
+            printf("%29s--no_%s, --%s_device\n", "", backend.name, backend.name);
+    printf("%s%s", information, statuses);
 }
 
 void print_report_help(void)

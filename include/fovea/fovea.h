@@ -47,8 +47,8 @@ FOVEA_API int fovea_core_count(void);
 /* Start from FOVEA_PARAMS_INIT; zero is the default of every field. */
 typedef struct FoveaParams {
     size_t struct_size;
-    /* "auto" (or NULL), "cpu", "scalar", "cuda", "sycl", "hip", "metal" or "emu". A named back end
-     * that is missing or fails its self-test is an error; "auto" moves on to the CPU. */
+    /* "auto" (or NULL), "cpu", "scalar", "cuda", "sycl", "hip", "metal", "opencl" or "emu". A named
+     * back end that is missing or fails its self-test is an error; "auto" moves on to the CPU. */
     const char *backend;
     const char *forbidden_backends; /* space-separated names that "auto" leaves alone */
     int device;                     /* index among the back end's devices */

@@ -139,7 +139,7 @@ def test_a_named_device_that_fails_is_an_error(score, flags, settings, message):
 def score_piped_on_auto(fovea, build_dir, folder, faults):
     """A pipe has no known length, so `auto` thinks it worth a GPU."""
     ref, dis = write_pair(build_dir, folder, 75, 50)
-    flags = "-n --feature motion --no_cuda --no_hip --no_metal"
+    flags = "-n --feature motion --no_cuda --no_hip --no_metal --no_opencl"
     script = f'"$0" -r <(cat "$1") -d <(cat "$2") {flags}'
     result = run("bash", "-c", script, fovea, ref, dis, **faulty(faults))
     assert result.returncode == 0, result.stderr

@@ -92,6 +92,8 @@ def test_the_manual_page_has_every_flag(installed, fovea):
     [
         (["--frame_skip_r"], "--frame_skip_ref"),
         (["--feature", "cam"], "cambi"),
+        (["--backend", "op"], "opencl"),
+        (["--no_op"], "--no_opencl"),
         (["-m", "version", "=", "vmaf_v0.6.1n"], "vmaf_v0.6.1neg"),
     ],
 )
