@@ -37,17 +37,22 @@ def cuda_driver(build, folder, mock="cuda_whole"):
 def environment(build, backend, folder, rocm=7):
     """The variables with which a program finds the mock, and no real runtime."""
     need_backend(build, backend)
+    settings = {"FOVEA_TEST_BACKEND": backend, "XDG_CACHE_HOME": str(folder / "cache")}
     if backend == "metal":
         folder = mock_library(build, "Metal").parent
     elif backend == "cuda":
         folder = cuda_driver(build, folder)
+    elif backend == "opencl":
+        folder = folder / "loader"
+        folder.mkdir()
+        (folder / "libOpenCL.so.1").symlink_to(mock_library(build, "OpenCL"))
     else:
         folder = folder / "runtime"
         folder.mkdir()
         (folder / f"libamdhip64.so.{rocm}").symlink_to(mock_library(build, f"rocm{rocm}"))
         for newer in range(rocm + 1, 8):
             (folder / f"libamdhip64.so.{newer}").touch()
-    return os.environ | {"LD_LIBRARY_PATH": str(folder), "FOVEA_TEST_BACKEND": backend}
+    return os.environ | settings | {"LD_LIBRARY_PATH": str(folder)}
 
 
 def run(command, env):

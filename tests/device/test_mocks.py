@@ -18,7 +18,7 @@ DEVICE_TESTS = [
 HOSTS = [
     ("cuda", mocks.BUILDS[0]),
     ("hip", mocks.BUILDS[0]),
-    *(("metal", build) for build in mocks.BUILDS),
+    *((backend, build) for backend in ("metal", "opencl") for build in mocks.BUILDS),
 ]
 MOCK_ARCHS = ["gfx90a", "gfx1030", "gfx1100", "gfx1201"]
 
@@ -60,7 +60,7 @@ def test_sweep(build_dir, tmp_path, backend, name):
     mocks.run_native(build_dir, "metrics_registry", name, env)
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", [*BACKENDS, "opencl"])
 def test_command_gives_the_scalar_scores(build_dir, tmp_path, backend):
     env = mocks.environment(build_dir, backend, tmp_path)
     command = Command(build_dir, tmp_path, "--feature", "psnr", "--threads", "3")
@@ -136,7 +136,7 @@ def test_auto_names_a_hip_runtime_that_fails(build_dir, tmp_path, code, warns):
     assert ("hip: cannot count the devices" in result.stderr) == warns
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("backend", [*BACKENDS, "opencl"])
 def test_any_call_may_fail(build_dir, tmp_path, backend):
     """The result is an error message or the right scores; never a crash, a leak or other scores."""
     env = mocks.environment(build_dir, backend, tmp_path)
