@@ -5,7 +5,11 @@
 
 #include "parser.h"
 
-enum { MAX_FLAGS = 128, STRAY_WORD = 1 };
+enum {
+    MAX_FLAGS = 128,
+    STRAY_WORD = 1,     /* what getopt_long() returns for a word that belongs to no flag */
+    IGNORED_FLAG = 'c', /* libvmaf accepts it, and ignores it too */
+};
 
 const Syntax fovea_syntax = {
     {&input_flags, &score_flags, &judge_flags, &output_flags, &map_flags, &hardware_flags}};
@@ -13,8 +17,8 @@ const Syntax vmaf_syntax = {
     {&input_flags, &score_flags, &judge_flags, &output_flags, &map_flags, &hardware_flags},
     .as_libvmaf = true};
 
-/* "-" hands over stray words in their place; ":" tells a missing value from an unknown flag.
- * libvmaf takes -c and ignores it. */
+/* The leading "-" makes getopt_long() return stray words in their order, and the ":" after it tells
+ * a missing value from an unknown flag. */
 static const char letters[] = "-:r:d:w:h:p:b:m:o:c:nqv";
 
 /* What getopt_long() returns for a flag: its letter, or a number that no other group uses. */
@@ -81,42 +85,47 @@ static bool refuse(const Syntax *syntax, int id, const char *word, FoveaError *e
     return fail(error, "unknown or ambiguous flag '%s'%s", word, hint);
 }
 
-static void take_stray_word(Flags *flags, const char *word)
-{
-    if (flags->action == ACTION_LIST && !flags->list_topic)
-        flags->list_topic = word;
-    else if (!flags->stray_word)
-        flags->stray_word = word;
-}
-
-static bool apply(Parser *parser, int id)
+static bool apply_flag(Parser *parser, int id)
 {
     const Syntax *syntax = parser->syntax;
-    if (id == STRAY_WORD && parser->list_flag)
-        id = parser->list_flag;
-    if (id == STRAY_WORD && syntax->take_word)
-        return syntax->take_word(parser, optarg);
-    if (id == STRAY_WORD)
-        take_stray_word(parser->flags, optarg);
+    parser->list_flag = 0;
+    if (id == IGNORED_FLAG)
+        return true;
     const FlagGroup *group;
     const Flag *flag = find_flag(syntax, id, &group);
-    parser->list_flag = flag && flag->takes_list && !syntax->as_libvmaf ? id : 0;
-    if (!flag && id != STRAY_WORD && id != 'c')
-        return fail(parser->error, "this command takes no -%c", id);
     if (!flag)
-        return true;
+        return fail(parser->error, "this command takes no -%c", id);
+    if (flag->takes_list && !syntax->as_libvmaf)
+        parser->list_flag = id;
     if (flag->origin != LIBVMAF_FLAG)
         parser->flags->fovea_flag = flag->name;
     parser->value = (Value){flag->name, optarg, parser->error};
     return group->apply(parser, flag->code);
 }
 
+/* Takes a word that is neither a flag nor a flag's first value. */
+static bool apply_word(Parser *parser)
+{
+    Flags *flags = parser->flags;
+    if (parser->list_flag)
+        return apply_flag(parser, parser->list_flag);
+    if (parser->syntax->take_word)
+        return parser->syntax->take_word(parser, optarg);
+    if (flags->action == ACTION_LIST && !flags->list_topic)
+        flags->list_topic = optarg;
+    else if (!flags->stray_word)
+        flags->stray_word = optarg;
+    return true;
+}
+
 static bool settle(Parser *parser)
 {
     if (parser->flags->action == ACTION_SELF_TEST)
         return hardware_flags.settle(parser);
-    for (int g = 0; parser->syntax->groups[g] && parser->flags->action == ACTION_SCORE; g++)
-        if (parser->syntax->groups[g]->settle && !parser->syntax->groups[g]->settle(parser))
+    if (parser->flags->action != ACTION_SCORE)
+        return true;
+    for (const FlagGroup *const *group = parser->syntax->groups; *group; group++)
+        if ((*group)->settle && !(*group)->settle(parser))
             return false;
     return true;
 }
@@ -135,13 +144,15 @@ bool flags_parse(Flags *flags, const Syntax *syntax, int argc, char **argv, Fove
 
     optind = 0; /* starts getopt_long() afresh */
     for (int word = 1, id; (id = next_flag(syntax, argc, argv, true)) != -1; word = optind) {
-        if (id == '?' && !optopt) { /* perhaps an abbreviation that a new flag shares */
+        /* An ambiguous abbreviation may still be unique among the older flags. */
+        if (id == '?' && !optopt) {
             optind = word;
             id = next_flag(syntax, argc, argv, false);
         }
         if (id == '?' || id == ':')
             return refuse(syntax, id, argv[word], error);
-        if (!apply(&parser, id))
+        const bool applied = id == STRAY_WORD ? apply_word(&parser) : apply_flag(&parser, id);
+        if (!applied)
             return false;
     }
     flags->rest = argv + optind;

@@ -148,8 +148,7 @@ static bool apply(Parser *parser, int code)
     case FLAG_START:
         return get_time(value, &flags->job.start);
     case FLAG_DURATION:
-        return get_time(value, &flags->job.duration) &&
-               (flags->job.duration > 0 || bad_value(value, "a time above 0"));
+        return get_duration(value, &flags->job.duration);
     case FLAG_FILTER_REFERENCE:
         flags->reference.filter = value->text;
         return true;

@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "os/file.h"
+#include "os/folder.h"
 
 enum { DEFAULT_WORST_FRAMES = 3 };
 
@@ -36,19 +37,13 @@ bool prepare_maps(const MapFlags *maps, FoveaError *error)
                             strerror(failure));
 }
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* An encode's file name. If others have it too, its number among the encodes comes first. */
 static void name_encode(const FoveaReportParams *report, int encode, char *name, size_t size)
 {
-    const char *own = file_name(report->runs[encode]->distorted->path);
+    const char *own = fv_path_name(report->runs[encode]->distorted->path);
     snprintf(name, size, "%s", own);
     for (int e = 0; e < report->run_count; e++)
-        if (e != encode && strcmp(own, file_name(report->runs[e]->distorted->path)) == 0)
+        if (e != encode && strcmp(own, fv_path_name(report->runs[e]->distorted->path)) == 0)
             snprintf(name, size, "%d-%s", encode + 1, own);
 }
 

@@ -66,8 +66,7 @@ static bool apply(Parser *parser, int code)
             params->samples = FOVEA_NO_SAMPLES;
         return true;
     case FLAG_SAMPLE_LENGTH:
-        return get_time(value, &params->sample_seconds) &&
-               (params->sample_seconds > 0 || bad_value(value, "a time above 0"));
+        return get_duration(value, &params->sample_seconds);
     case FLAG_ENCODER:
         params->encoder = text;
         return true;

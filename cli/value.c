@@ -93,6 +93,13 @@ bool get_time(const Value *value, double *seconds)
     return bad_value(value, "seconds or H:MM:SS, such as 90.5 or 0:01:30.5");
 }
 
+bool get_duration(const Value *value, double *seconds)
+{
+    if (!get_time(value, seconds))
+        return false;
+    return *seconds > 0 || bad_value(value, "a time above 0");
+}
+
 bool get_bitrate(const Value *value, double *bitrate)
 {
     static const char *const units[] = {"", "k", "K", "M"};

@@ -26,7 +26,7 @@ typedef struct PixelFormat {
 
 /* Says what the flag takes, and returns false. */
 bool bad_value(const Value *value, const char *expected);
-/* Whether the library took the value; if not, its message gains the flag's name. */
+/* Whether the library accepted the value. If not, the flag's name is put before its message. */
 bool accepted(const Value *value, FoveaStatus status);
 /* The index of `word`, or -1. */
 int find_word(const char *const *words, int count, const char *word);
@@ -41,6 +41,8 @@ bool get_percent(const Value *value, double *percent);
 bool get_bitrate(const Value *value, double *bitrate);
 /* Seconds, M:SS or H:MM:SS, with any decimals. */
 bool get_time(const Value *value, double *seconds);
+/* The same, but above 0. */
+bool get_duration(const Value *value, double *seconds);
 /* 0 stands for six decimals. */
 bool get_precision(const Value *value, int *precision);
 
@@ -48,7 +50,7 @@ bool get_align(const Value *value, FoveaJobParams *job);
 bool get_missing(const Value *value, FoveaJobParams *job);
 bool get_scaler(const Value *value, FoveaJobParams *job);
 bool get_size(const Value *value, FoveaJobParams *job);
-/* "auto" sets `automatic`, which nothing else changes. */
+/* The value "auto" sets `automatic`. Any other leaves it as it is. */
 bool get_crop(const Value *value, FoveaCrop *crop, bool *automatic);
 
 #endif

@@ -99,16 +99,21 @@ FoveaStatus fv_reread_still(const FoveaRun *run, FoveaJob *job, int64_t frame, F
     return fovea_job_input_still(job, 0, side, frames[side], times[side], rgb, stride, error);
 }
 
+/* An older log shows options only as a suffix of the scores' names. */
+static bool has_options(const FoveaPlacement *placed)
+{
+    return (placed->suffix && *placed->suffix) || (placed->options && *placed->options);
+}
+
 FoveaStatus fv_reread_map(const FoveaRun *run, FoveaJob *job, int64_t frame,
                           const FoveaMapInfo *map, float *values, FoveaError *error)
 {
     FoveaPlacement placed;
     for (int i = 0; fv_run_placement(run, i, &placed); i++)
-        if (strcmp(placed.metric, map->metric) == 0 && placed.suffix && *placed.suffix)
-            return fv_fail(
-                error, FOVEA_ERR_UNSUPPORTED,
-                "the map %s needs options that the log lacks, so only a live run can make it",
-                map->name);
+        if (strcmp(placed.metric, map->metric) == 0 && has_options(&placed))
+            return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
+                           "the metric of the map %s had options, so only a live run can make it",
+                           map->name);
     int64_t frames[2];
     double times[2];
     TRY(locate(run, frame, frames, times, error));

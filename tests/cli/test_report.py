@@ -61,6 +61,14 @@ def test_only_the_stills_need_the_files(run, report):
     assert "dis.y4m: there is no such file here" in page
 
 
+def test_a_map_is_not_drawn_again_without_its_options(run, report):
+    run("-n", "--feature", "ssim=scale=2", "-o", "log.json", "-o", "live.html")
+    assert '"map": {' in Path("live.html").read_text()
+    page = report("log.json", "--html").out
+    assert '"map": {' not in page
+    assert "only a live run can make it" in page
+
+
 def test_separate_logs_merge_into_the_live_comparison(run, ladders, report):
     live = run.log(*PSNR, *ladders)
     words = [word for word in ladders[2:] if word != "-d"]

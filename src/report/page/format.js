@@ -106,11 +106,14 @@ function curveValues(encode, name) {
   return curve?.values;
 }
 
+// With its last slash, or the backslash of a path from Windows.
+const folderOf = (path) => path.replace(/[^/\\]*$/, "");
+
 // Encodes are named without the folders that they all share.
 function chooseNames() {
   const paths = encodes.map((encode, i) => encode.run.distorted?.path ?? `encode ${i + 1}`);
-  let folder = paths[0].slice(0, paths[0].lastIndexOf("/") + 1);
-  while (!paths.every((path) => path.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
+  let folder = folderOf(paths[0]);
+  while (!paths.every((path) => path.startsWith(folder))) folder = folderOf(folder.slice(0, -1));
   encodes.forEach((encode, i) => (encode.name = paths[i].slice(folder.length)));
 }
 

@@ -7,7 +7,7 @@ const [firstEncode] = encodes;
 
 function showHeading() {
   const path = firstEncode.run.reference?.path ?? "Scores";
-  $("#title").textContent = path.slice(path.lastIndexOf("/") + 1);
+  $("#title").textContent = path.slice(folderOf(path).length);
   document.title = `${$("#title").textContent} \u2013 Fovea report`;
   const frames = Math.max(...encodes.map((encode) => encode.frame_count));
   $("#subtitle").textContent = [
