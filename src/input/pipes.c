@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "os/clock.h"
+#include "os/environment.h"
 #include "os/thread.h"
 
 enum {
@@ -30,7 +31,7 @@ struct Pipe {
     File file;
     const char *name;
     atomic_bool abandoned;
-    atomic_bool exhausted; /* reading ahead has met the end or a failure */
+    atomic_bool exhausted; /* a read has met a failure or the end, which macOS reports only once */
 
     Mutex lock; /* guards the chunks and the reading of the file; never held while waiting */
     Chunk *first, *last;
@@ -39,7 +40,7 @@ struct Pipe {
 
 static FoveaStatus read_limit(size_t *limit, FoveaError *error)
 {
-    const char *text = getenv(LIMIT_VARIABLE);
+    const char *text = fv_getenv(LIMIT_VARIABLE);
     unsigned long long mebibytes = DEFAULT_LIMIT_MIB;
     if (text && *text) {
         char *end;
@@ -156,6 +157,7 @@ static int read_now(Pipe *pipe, void *data, size_t size, size_t *count)
         failure = pipe->failure;
     } else {
         failure = fv_file_read_now(&pipe->file, data, size, count);
+        pipe->exhausted = !failure && !*count && size;
     }
     mutex_unlock(&pipe->lock);
     return failure;

@@ -3,10 +3,11 @@
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "os/posix/wait.h"
 
 enum {
     PIPE_BYTES = 1 << 20,
@@ -127,7 +128,7 @@ int fv_file_read_at(const File *file, int64_t offset, void *data, size_t size, s
 
 bool fv_file_is_ready(const File *file)
 {
-    return poll(&(struct pollfd){.fd = file->descriptor, .events = POLLIN}, 1, 0) > 0;
+    return fv_wait_for_descriptors(&file->descriptor, 1, FOR_READING, 0);
 }
 
 int fv_file_read_now(const File *file, void *data, size_t size, size_t *count)
@@ -146,8 +147,8 @@ int fv_file_read_now(const File *file, void *data, size_t size, size_t *count)
 void fv_file_wait(const File *const *files, int count, int milliseconds)
 {
     assert(count <= MAX_WAITING_FILES);
-    struct pollfd inputs[MAX_WAITING_FILES];
+    int descriptors[MAX_WAITING_FILES];
     for (int i = 0; i < count; i++)
-        inputs[i] = (struct pollfd){.fd = files[i]->descriptor, .events = POLLIN};
-    poll(inputs, (nfds_t)count, milliseconds);
+        descriptors[i] = files[i]->descriptor;
+    fv_wait_for_descriptors(descriptors, count, FOR_READING, milliseconds);
 }

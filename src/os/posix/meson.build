@@ -10,4 +10,5 @@ os_sources = os_plugin_sources + files(
   'terminal.c',
   'thread.c',
 )
+os_sources += files(host_machine.system() == 'darwin' ? 'wait_select.c' : 'wait_poll.c')
 os_command_sources = files('command.c', 'process.c', 'signals.c')

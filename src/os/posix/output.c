@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "os/posix/wait.h"
 
 enum { MAX_LINKS = 40 };
 
@@ -122,7 +123,7 @@ int fv_output_write(OutputFile *file, const char *data, size_t size)
             data += written;
             size -= (size_t)written;
         } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = file->fd, .events = POLLOUT}, 1, -1);
+            fv_wait_for_descriptors(&file->fd, 1, FOR_WRITING, 1000);
         } else if (errno != EINTR) {
             return errno;
         }

@@ -1,0 +1,1 @@
+programs += {'os/wait': files('../../src/os/posix/wait_select.c')}
