@@ -5,7 +5,7 @@
 
 #include "input/traits.h"
 
-enum { PLUGIN_ABI = 5 }; /* rises with any change to the types here or in traits.h */
+enum { PLUGIN_ABI = 6 }; /* rises with any change to the types here or in traits.h */
 
 typedef struct Decoder Decoder;
 typedef struct Scaler Scaler;
@@ -100,6 +100,8 @@ enum { SCALER_MARGIN = 64 };
 /* One thread at a time may use a decoder or a scaler. */
 typedef struct Plugin {
     int abi;
+    /* avutil_configuration(). The address of its text tells one copy of FFmpeg from another. */
+    const char *(*configuration)(void);
     /* Takes over FFmpeg's log, which is one for the whole process, and prints none of it. */
     void (*take_log)(void);
 

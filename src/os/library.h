@@ -26,8 +26,9 @@ void *fv_library_symbol(void *library, const char *name);
 /* Why this thread's last fv_library_open() or fv_library_symbol() failed. */
 const char *fv_library_error(void);
 
-/* Whether the program, or a library that it was linked with, exports `name`. */
-bool fv_process_has_symbol(const char *name);
+/* Finds `name` in the program or a library that it was linked with, or returns NULL. On macOS, it
+ * also looks in the libraries that have been loaded since. */
+void *fv_process_symbol(const char *name);
 /* Finds the folder of the program or library that holds this code. */
 bool fv_find_own_folder(char folder[PATH_SIZE]);
 

@@ -229,6 +229,7 @@ static void close_decoder(Decoder **pointer)
 
 const Plugin fovea_ffmpeg_plugin = {
     .abi = PLUGIN_ABI,
+    .configuration = avutil_configuration,
     .take_log = fv_take_log,
     .open = open_decoder,
     .summarise = summarise,

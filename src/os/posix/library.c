@@ -37,9 +37,9 @@ const char *fv_library_error(void)
     return dlerror();
 }
 
-bool fv_process_has_symbol(const char *name)
+void *fv_process_symbol(const char *name)
 {
-    return dlsym(RTLD_DEFAULT, name) != NULL;
+    return dlsym(RTLD_DEFAULT, name);
 }
 
 #ifdef __GLIBC__

@@ -84,29 +84,28 @@ const char *fv_library_error(void)
     return last_error;
 }
 
-/* Whether the module, or a DLL in its table of imports, exports `name`. */
-static bool links_to(HMODULE module, const char *name, int depth)
+/* Looks in the module, and then in the DLLs of its table of imports. */
+static void *find_linked(HMODULE module, const char *name, int depth)
 {
-    if (GetProcAddress(module, name))
-        return true;
+    void *found = (void *)GetProcAddress(module, name);
     const char *base = (const char *)module;
     const IMAGE_NT_HEADERS *headers = (const void *)(base + ((IMAGE_DOS_HEADER *)module)->e_lfanew);
     const DWORD table =
         headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
     if (!table || !depth)
-        return false;
-    for (const IMAGE_IMPORT_DESCRIPTOR *entry = (const void *)(base + table); entry->Name;
+        return found;
+    for (const IMAGE_IMPORT_DESCRIPTOR *entry = (const void *)(base + table); entry->Name && !found;
          entry++) {
         HMODULE imported = GetModuleHandleA(base + entry->Name);
-        if (imported && links_to(imported, name, depth - 1))
-            return true;
+        if (imported)
+            found = find_linked(imported, name, depth - 1);
     }
-    return false;
+    return found;
 }
 
-bool fv_process_has_symbol(const char *name)
+void *fv_process_symbol(const char *name)
 {
-    return links_to(GetModuleHandleW(NULL), name, LINK_DEPTH);
+    return find_linked(GetModuleHandleW(NULL), name, LINK_DEPTH);
 }
 
 bool fv_find_own_folder(char folder[PATH_SIZE])
