@@ -60,7 +60,7 @@ clean:
 
 # Checking
 
-.PHONY: check test test-full test-builds test-tsan test-ffmpeg arm windows fuzz soak coverage lint audit
+.PHONY: check test test-full test-builds test-tsan test-ffmpeg arm windows macos fuzz soak coverage lint audit
 # The quick loop: one optimised build with asserts, and no browser, Dask or GPU compiler.
 CORE_TESTS = $(addprefix tests/,metrics engine model recorded report cli python/test_abi.py \
     test_layers.py test_docs.py)
@@ -123,6 +123,15 @@ windows:
 	    $(MESON_FLAGS)
 	@ninja -C build-windows $(WINDOWS_TARGETS)
 	@$(if $(WINDOWS_FFMPEG),ln -sf '$(abspath $(WINDOWS_FFMPEG))'/bin/*.dll build-windows)
+
+# Nothing here can run the result, so it is not optimised. The toolchain has macOS's Python 3.9.
+macos:
+	@tools/setup build macos
+	@tools/toolchain macos
+	@tools="$$(tools/toolchain --path macos)" && PATH="$$tools/bin:$$PATH" \
+	    tools/configure build-macos --cross-file "$$tools/sdk.ini" --cross-file tools/macos.ini \
+	    -Dbuildtype=plain -Dwerror=$(WERROR) -Dffmpeg=enabled -Dtests=true $(MODELS_FLAG)
+	@ninja -C build-macos $(MACOS_TARGETS)
 
 fuzz: all
 	@tools/setup test

@@ -23,6 +23,10 @@ endforeach
 avfilter = dependency('libavfilter', version: '>= 8.44', required: get_option('ffmpeg'))
 ffmpeg_found = ffmpeg_found and avfilter.found()
 ffmpeg += avfilter.partial_dependency(compile_args: true, includes: true)
+if ffmpeg_found and host_machine.system() == 'darwin'
+  # The loader does not search Homebrew's folder.
+  ffmpeg += declare_dependency(compile_args: '-DAVFILTER_FOLDER="@0@"'.format(avfilter.get_variable('libdir')))
+endif
 ffmpeg_sources = os_plugin_sources + files(
   '../util/common.c',
   '../util/text.c',

@@ -19,7 +19,7 @@
 #if defined(_WIN32)
 #define LIBRARY_NAME "avfilter-" LIBRARY_VERSION ".dll"
 #elif defined(__APPLE__)
-#define LIBRARY_NAME "libavfilter." LIBRARY_VERSION ".dylib"
+#define LIBRARY_NAME AVFILTER_FOLDER "/libavfilter." LIBRARY_VERSION ".dylib"
 #else
 #define LIBRARY_NAME "libavfilter" FFMPEG_BUILD_SUFFIX ".so." LIBRARY_VERSION
 #endif
