@@ -5,12 +5,6 @@
 #include "util/advice.h"
 #include "util/common.h"
 
-#ifdef _WIN32
-#define DRIVER_LIBRARY "nvcuda.dll"
-#else
-#define DRIVER_LIBRARY "libcuda.so.1"
-#endif
-
 #if FV_PREBUILT
 #define ADVICE_ON_GPU "; this build is not made for this GPU, so use the opencl back end"
 #define ADVICE_ON_DRIVER "update the driver"
@@ -26,7 +20,7 @@ static const Import functions[] = {CUDA_FUNCTIONS(ROW)};
 
 FoveaStatus fv_cuda_load(CudaApi *api, FoveaError *error)
 {
-    api->library = fv_library_open(DRIVER_LIBRARY);
+    api->library = fv_library_open(CUDA_DRIVER_LIBRARY);
     api->may_have_gpu = api->library != NULL;
     if (!api->library)
         return fv_fail(error, FOVEA_ERR_DEVICE, "cuda: no NVIDIA driver (%s)", fv_library_error());
