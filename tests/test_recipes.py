@@ -29,7 +29,7 @@ REWRITE = "FOVEA_TEST_REWRITE" in os.environ
 
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PROMPTS = {"console": "$ ", "pycon": ">>> "}
-NUMBER = re.compile(r"(?<![\w.])([-+]?\d+(?:\.\d+)?)(?![\w])")
+NUMBER = re.compile(r"(?<![\w.])([-+]?\d+(?:\.\d+)?%?)(?!\w)")
 CHECKSUM = re.compile(r"(?<=encode.mp4 whose SHA-256 starts with )\w+")
 STAND_IN_BOUND = 0.0002
 
@@ -101,10 +101,12 @@ def steady(text):
 
 
 def figures_agree(shown, found, same_encoder):
-    if "." not in shown + found:
+    is_count = not re.search(r"[.%]", shown + found)
+    if is_count or shown.endswith("%") != found.endswith("%"):
         return shown == found
+    shown, found = shown.rstrip("%"), found.rstrip("%")
     if same_encoder:
-        last_place = 10.0 ** -len(shown.partition(".")[2])
+        last_place = 10.0 ** -len(shown.partition(".")[2])  # either may be rounded the other way
         return abs(float(shown) - float(found)) <= STAND_IN_BOUND + 1.01 * last_place
     return float(found) == pytest.approx(float(shown), rel=0.05, abs=0.5)
 
