@@ -76,9 +76,11 @@ test: test-builds $(if $(wildcard build-arm),arm)
 	@FOVEA_BUILDS='build build-sanitize' $(PYTEST)
 
 test-full: ARM_TARGETS = all
+test-full: $(if $(and $(shell command -v micromamba),$(filter x86_64,$(shell uname -m))),test-release)
 test-full: test-builds test-tsan $(if $(shell command -v micromamba),test-ffmpeg) \
     $(if $(filter amd64,$(shell dpkg --print-architecture 2>/dev/null)),arm)
-	@FOVEA_TEST_FULL=1 FOVEA_BUILDS='build build-sanitize' $(PYTEST)
+	@FOVEA_TEST_FULL=1 FOVEA_BUILDS='build build-sanitize' $(PYTEST) \
+	    --ignore tests/install/test_downloads.py
 
 test-builds: COMMON += -Dmetal=enabled
 test-builds:
@@ -161,7 +163,7 @@ audit:
 
 # Installing and packaging
 
-.PHONY: install install-libvmaf dist deb
+.PHONY: install install-libvmaf dist deb release test-release
 install: all
 	$(INSTALL) --tags $(INSTALL_TAGS)
 
@@ -181,3 +183,14 @@ deb:
 	    -Dinstalled_by=deb -Dsycl=disabled
 	@ninja -C build-deb
 	@packaging/deb build-deb $(INSTALL_TAGS) build-deb
+
+# docs/contributing/releasing.md explains these two. FOVEA_DOWNLOADS names files that are built already.
+SYSTEMS ?= linux windows
+release:
+	@tools/setup build release $(filter windows,$(SYSTEMS))
+	@MODELS='$(or $(MODELS),$(wildcard ../shared/models))' MESON_FLAGS='$(MESON_FLAGS)' \
+	    packaging/release build-release $(SYSTEMS)
+
+test-release: test-builds $(if $(FOVEA_DOWNLOADS),,release)
+	@tools/setup windows wine bare
+	@FOVEA_TEST_FULL=1 $(PYTHON) -m pytest tests/install/test_downloads.py

@@ -214,6 +214,12 @@ def test_a_host_with_the_systems_ffmpeg_changes_nothing(unpacked, videos, expect
     run(command, "-r", REFERENCE, "-d", "damaged.nut", cwd=videos, env=env, status=2)
 
 
+def test_the_media_tests_pass_on_its_ffmpeg(unpacked):
+    env = os.environ | {"FOVEA_FFMPEG_PLUGIN": str(unpacked / "lib/fovea-ffmpeg.so")}
+    env.pop("FOVEA_TEST_FULL", None)
+    run(sys.executable, "-m", "pytest", "-n", "auto", "tests/media", cwd=ROOT, env=env)
+
+
 @pytest.fixture(scope="module")
 def python_with_other_ffmpegs(downloads, tmp_path_factory):
     folder = tmp_path_factory.mktemp("venv")
