@@ -175,13 +175,15 @@ static void notice_framing(const FoveaJob *job, const Encode *encode)
     const FoveaCrop a = encode->framing.crops[0], b = encode->framing.crops[1];
     notice_container_crop(encode, reference, FOVEA_SIDE_REFERENCE);
     notice_container_crop(encode, &encode->input, FOVEA_SIDE_DISTORTED);
+    const bool examined = can_reread(&reference->reader) && can_reread(&encode->input.reader);
     if (encode->framing.is_a_guess)
-        fv_encode_warn(
-            encode, "crop",
-            "no bars or padding explain the shapes, so only %d:%d:%d:%d of %s is scored, "
-            "against %d:%d:%d:%d of %s; if the whole picture was resized, use --stretch",
-            a.width, a.height, a.x, a.y, name_of(reference), b.width, b.height, b.x, b.y,
-            encode_name(encode));
+        fv_encode_warn(encode, "crop",
+                       "%s, so only %d:%d:%d:%d of %s is scored, "
+                       "against %d:%d:%d:%d of %s; if the whole picture was resized, use --stretch",
+                       examined ? "no bars or padding explain the shapes"
+                                : "a pipe cannot be examined for bars",
+                       a.width, a.height, a.x, a.y, name_of(reference), b.width, b.height, b.x, b.y,
+                       encode_name(encode));
     if (encode->framing.may_stretch)
         return;
     if (ours->pixel_shape.num && theirs->pixel_shape.num &&

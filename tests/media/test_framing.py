@@ -86,6 +86,7 @@ def test_a_pipe_is_cropped_by_guess(studio, make):
     data = Path(make("boxed.y4m", BOXED)).read_bytes()
     result = studio.run("wide.y4m", "-", "--crop", "auto", input=data)
     assert (result.least, result.codes) == (60, ["crop"])
+    assert "a pipe cannot be examined" in result.err
 
 
 def test_each_encode_has_its_own_crop(studio, make):
