@@ -1,5 +1,4 @@
-/* The HTML page: the files in page/, around a JSON log that holds compact curves in place of rows.
- */
+/* The HTML page: the files in page/, around a JSON log with compact curves in place of rows. */
 #include "report/json.h"
 #include "report/stills.h"
 

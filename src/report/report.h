@@ -40,8 +40,7 @@ void fv_report_put_row(Report *report, const char *closing);
 /* False if a frame lacks this column's score, or past the last method that the log holds. */
 bool fv_report_pool(Report *report, int column, int method, double *value);
 bool fv_report_is_main_score(const Report *report, const char *name);
-/* The name of aggregate `index` among those of all encodes, each counted once; NULL past the last.
- */
+/* The name of aggregate `index` among all encodes', each counted once; NULL past the last. */
 const char *fv_report_aggregate(const Report *report, int index);
 /* rows.c. Writes one cell, so that a spreadsheet takes it for text. */
 void fv_put_csv_cell(Writer *out, const char *name);

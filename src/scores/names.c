@@ -59,8 +59,7 @@ const char *fv_clip_score(const FoveaScores *scores, const char *score)
     for (int i = 0; (name = fovea_scores_aggregate(scores, i, &value)); i++)
         if (strncmp(name, aggregate, length) == 0 && strcmp(name + length, suffix) == 0)
             return name;
-    /* The table lacks it. A gate on this name then fails, rather than judge the more lenient mean.
-     */
+    /* The table lacks it, so a gate on it fails. The mean would be too lenient. */
     return aggregate;
 }
 

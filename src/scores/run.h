@@ -52,8 +52,7 @@ FoveaStatus fv_score_value(const FoveaScores *scores, const char *name, FoveaPoo
 /* A score's direction: that of the table's column, or else what fovea_score_direction() says. */
 int fv_direction(const FoveaScores *scores, const char *name);
 
-/* The direction of a pooled value. A smaller spread is better, whichever way the score itself goes.
- */
+/* The direction of a pooled value. A smaller spread is better, whichever way the score goes. */
 static inline int fv_pooled_direction(int direction, FoveaPooling pooling)
 {
     return direction && pooling == FOVEA_POOL_STDDEV ? -1 : direction;

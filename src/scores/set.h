@@ -21,8 +21,7 @@ int fv_set_direction(const FoveaReportParams *set, const char *score);
 
 /* A NULL `ladder` holds the runs that name none. */
 bool fv_is_rung(const FoveaRun *run, const char *ladder);
-/* Whether the encode stopped early. If the set is incomplete but no run is marked, all of them did.
- */
+/* Whether the encode stopped early. If the set is incomplete but no run is marked, all did. */
 bool fv_is_incomplete(const FoveaReportParams *set, int encode);
 /* gates.c. The first tells whether encodes have any check, and the second also counts those on
  * ladders. */

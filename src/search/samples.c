@@ -6,8 +6,7 @@
 
 enum { LEAST_SAMPLES = 8, MOST_SAMPLES = 24, SECONDS_PER_SAMPLE = 240 };
 
-/* Whether flags pick a part of the source. Their frame numbers and times mean nothing in a sample.
- */
+/* Whether flags pick a part of the source. Their frames and times mean nothing in a sample. */
 static bool scores_a_part(const FoveaSearch *search)
 {
     const FoveaJobParams *job = &search->job;

@@ -8,8 +8,7 @@
 
 static const double best_model_score = 100;
 
-/* `scores` are those of the source against itself. Of two limits on one value, the stricter stays.
- */
+/* `scores` are those of the source against itself. Of two limits on a value, the stricter wins. */
 static void add_target(FoveaSearch *search, const FoveaScores *scores, const char *score,
                        FoveaPooling pooling, double limit)
 {

@@ -161,6 +161,12 @@ def test_an_aggregate_has_a_column_and_no_pooling(run):
     assert "dis.y4m: apsnr_y is " in done.err
 
 
+def test_an_aggregate_keeps_its_column_if_the_first_encode_fails(run):
+    Path("empty.y4m").write_bytes(b"")
+    done = run("-n", "--feature", "psnr=enable_apsnr=true", "-d", "empty.y4m", "dis.y4m", status=2)
+    assert "apsnr_y" in done.out.splitlines()[1].split()
+
+
 def test_a_flag_picks_the_kind_of_xml(run):
     run.quick("--junit", "-o", "a.xml", "-o", "b.json")
     assert ElementTree.parse("a.xml").getroot().tag == "testsuites"
