@@ -38,7 +38,7 @@ static void describe_metric(const FoveaMetricInfo *metric)
     FoveaOptionInfo option = {.struct_size = sizeof(option)};
     for (int i = 0; fovea_option_info(metric->name, i, &option) == FOVEA_OK; i++)
         printf("%s    %s (%s%s%s; default %s)\n        %s\n", i ? "" : "  Options:\n", option.name,
-               option.type, *option.range ? ", " : "", option.range,
+               option.type, *option.values ? ", " : "", option.values,
                *option.default_value ? option.default_value : "none", option.help);
 
     FoveaOutputInfo output = {.struct_size = sizeof(output)};

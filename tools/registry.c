@@ -13,7 +13,7 @@ static json_t *describe(const Metric *metric)
     FoveaOptionInfo option = {sizeof(option)};
     for (int i = 0; fovea_option_info(metric->name, i, &option) == FOVEA_OK; i++)
         json_array_append_new(options, json_pack("{ss ss ss ss? ss}", "name", option.name, "range",
-                                                 option.range, "default", option.default_value,
+                                                 option.values, "default", option.default_value,
                                                  "suffix", option.suffix, "help", option.help));
     for (const Output *o = metric->outputs; o->name; o++)
         json_array_append_new(outputs, json_pack("{ss ss? ss? ss}", "name", o->name, "long_name",

@@ -36,7 +36,8 @@ typedef struct FoveaOptionInfo {
     const char *type;   /* "bool", "int", "double", "choice" or "text" */
     const char *help;
     char default_value[32];
-    char range[128];
+    char range[128];  /* the start of `values`; a long list of choices is cut off here */
+    char values[512]; /* what it accepts, such as "1 to 100" or "bt1886 or pq" */
 } FoveaOptionInfo;
 
 FOVEA_API FoveaStatus fovea_option_info(const char *metric, int index, FoveaOptionInfo *info);

@@ -42,6 +42,7 @@ static FoveaStatus describe_option(const Metric *metric, const Option *option,
         return FOVEA_ERR_MEMORY;
     fv_option_print(option, defaults, found.default_value, sizeof(found.default_value));
     fv_option_print_range(option, found.range, sizeof(found.range));
+    fv_option_print_range(option, found.values, sizeof(found.values));
     fv_options_destroy(metric, defaults);
     return hand_over(info, &found);
 }

@@ -1,6 +1,7 @@
 /* Parses, prints, compares and merges a metric's options, from its table. */
 #include "metrics/option.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -113,7 +114,7 @@ FoveaStatus fv_option_parse(const Option *option, void *values, const char *text
         break;
     }
     if (isnan(value)) {
-        char range[128];
+        char range[512];
         fv_option_print_range(option, range, sizeof(range));
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "%s takes %s, not \"%.80s\"", option->name, range,
                        text);
@@ -144,18 +145,25 @@ void fv_option_print(const Option *option, const void *values, char *text, size_
     }
 }
 
+static void print_choices(const char *const *choices, char *text, size_t size)
+{
+    fv_format(text, size, "%s", choices[0]);
+    for (int i = 1; choices[i]; i++)
+        fv_append(text, size, "%s%s", choices[i + 1] ? ", " : " or ", choices[i]);
+}
+
 void fv_option_print_range(const Option *option, char *text, size_t size)
 {
-    text[0] = '\0';
     if (option->type == OPTION_BOOL)
-        fv_append(text, size, "true or false");
+        fv_format(text, size, "true or false");
     else if (option->type == OPTION_TEXT)
-        fv_append(text, size, "any text");
-    else if (option->type != OPTION_CHOICE)
-        fv_append(text, size, "%g to %g", option->min, option->max);
+        fv_format(text, size, "any text");
+    else if (option->type == OPTION_CHOICE)
+        print_choices(option->choices, text, size);
+    else if (option->max == DBL_MAX)
+        fv_format(text, size, "%g or more", option->min);
     else
-        for (const char *const *choice = option->choices; *choice; choice++)
-            fv_append(text, size, "%s%s", !text[0] ? "" : choice[1] ? ", " : " or ", *choice);
+        fv_format(text, size, "%g to %g", option->min, option->max);
 }
 
 void fv_options_suffix(const Option *table, const void *values, char *suffix, size_t size)

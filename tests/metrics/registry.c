@@ -167,12 +167,30 @@ static void small_pictures_are_refused_with_the_minimum(void **state)
     }
 }
 
+/* The catalogue and the refusal of an unknown value both name every choice. */
+static void check_choices(const Metric *metric, const Option *option)
+{
+    FoveaOptionInfo info = {sizeof(info)};
+    FoveaError error;
+    void *values = fv_options_create(metric);
+    assert_int_equal(fovea_option_info(metric->name, (int)(option - metric->options), &info),
+                     FOVEA_OK);
+    assert_int_equal(fv_option_parse(option, values, "?", &error), FOVEA_ERR_ARGUMENT);
+    fv_options_destroy(metric, values);
+    for (const char *const *choice = option->choices; *choice; choice++) {
+        assert_non_null(strstr(info.values, *choice));
+        assert_non_null(strstr(error.message, *choice));
+    }
+}
+
 static void tables_are_well_formed(void **state)
 {
     const Metric *metric = *state;
     assert_non_null(metric->help);
     for (const Option *option = metric->options; option && option->name; option++) {
         assert_non_null(option->help);
+        if (option->choices)
+            check_choices(metric, option);
         if (option[1].name && strcmp(option->name, option[1].name) >= 0)
             fail_because("%s is out of order, which changes output names", option[1].name);
     }
