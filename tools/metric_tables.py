@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Refresh the generated tables of docs/metrics*.md from the registry; --check only compares.
 
-A table stands between `<!-- table: NAME -->` and `<!-- end -->`, where NAME is `coverage` or a
+A table stands between `<!-- table: NAME -->` and `<!-- end -->`, where NAME is `overview` or a
 list of metrics.
 """
 
@@ -15,49 +15,77 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = sorted(ROOT.glob("docs/metrics*.md"))
+COLOUR_OPTIONS = {"matrix", "primaries", "range", "siting", "transfer"}
 Metric = dict[str, Any]
+Entry = dict[str, Any]  # an option or an output
 
 
 def table(header: list[str], rows: list[list[str]]) -> str:
+    """Leaves out the columns that are empty, and the table if it has no rows."""
+    if not rows:
+        return ""
+    used = [column for column in range(len(header)) if any(row[column] for row in rows)]
     lines = [header, ["---"] * len(header), *rows]
-    return "".join("| " + " | ".join(line) + " |\n" for line in lines) if rows else ""
+    return "".join("| " + " | ".join(line[column] for column in used) + " |\n" for line in lines)
 
 
 def code(text: str | None) -> str:
     return f"`{text}`" if text else ""
 
 
-def coverage(registry: dict[str, Metric]) -> str:
-    """Instruction sets come from the folders, so the table is the same on every host."""
+def limits(metric: Metric) -> str:
+    """Vector code is read from the folder's meson.build, so the table is the same on every host."""
+    notes = []
+    if metric["min_side"] > 1:
+        notes.append(f"At least {metric['min_side']} pixels a side")
+    if metric["device_min_side"] > metric["min_side"]:
+        notes.append(f"on the CPU below {metric['device_min_side']}")
+    if metric["module"]:
+        listing = (ROOT / "src/metrics" / metric["module"] / "meson.build").read_text()
+        if "real_templates" not in listing and "neon_sources" not in listing:
+            notes.append("no NEON code")
+    return "; ".join(notes)
+
+
+def overview(registry: dict[str, Metric]) -> str:
     rows = []
     for name, metric in sorted(registry.items()):
-        listing = ROOT / "src/metrics" / (metric["module"] or name) / "meson.build"
-        text = listing.read_text() if metric["module"] else ""
-        sets = []
-        if "real_templates" in text or "x86_templates" in text:
-            sets += ["AVX2", "AVX-512"]
-        if "real_templates" in text or "neon_sources" in text:
-            sets.append("NEON")
-        simd = ", ".join(sets)
-        gpu = f"from {metric['device_min_side']}" if metric["module"] else ""
         names = ", ".join(map(code, filter(None, (name, metric["short_name"]))))
-        rows.append([names, metric["help"], str(metric["min_side"]), simd, gpu])
-    return table(["Metric", "Measures", "Smallest side", "Vector code", "GPU"], rows)
+        rows.append([names, metric["help"], limits(metric)])
+    return table(["Metric", "Measures", "Limits"], rows)
+
+
+def option_tables(name: str, options: list[Entry]) -> list[str]:
+    """The colour options are described once, in metrics.md."""
+    rows = [
+        [code(o["name"]), o["range"], o["default"], code(o["suffix"]), o["help"]]
+        for o in options
+        if o["name"] not in COLOUR_OPTIONS
+    ]
+    parts = [table([f"`{name}` option", "Values", "Default", "Suffix", "Effect"], rows)]
+    if colour := [code(o["name"]) for o in options if o["name"] in COLOUR_OPTIONS]:
+        listed = f"{', '.join(colour[:-1])} and {colour[-1]}"
+        parts.append(f"`{name}` takes the [colour options](metrics.md#colour) {listed}.\n")
+    return parts
+
+
+def output_table(name: str, outputs: list[Entry]) -> str:
+    """Outputs that differ only in their scale, such as vif_scale0 to vif_scale3, share a row."""
+    series: dict[str, list[Entry]] = {}
+    for output in outputs:
+        series.setdefault(re.sub(r"(?<=_scale)\d$", "", output["name"]), []).append(output)
+    rows = []
+    for first, *others in series.values():
+        names, meaning = code(first["name"]), first["help"]
+        if others:
+            names += f" to {code(others[-1]['name'])}"
+            meaning += "; then the same at each coarser scale"
+        rows.append([names, " and ".join(map(code, (first["needs"] or "").split())), meaning])
+    return table([f"`{name}` output", "Needs", "Value"], rows)
 
 
 def reference(name: str, metric: Metric) -> str:
-    options = [
-        [code(o["name"]), o["range"], o["default"], code(o["suffix"]), o["help"]]
-        for o in metric["options"]
-    ]
-    outputs = [
-        [code(o["name"]), " and ".join(map(code, (o["needs"] or "").split())), o["help"]]
-        for o in metric["outputs"]
-    ]
-    parts = [
-        table([f"`{name}` option", "Values", "Default", "Suffix", "Effect"], options),
-        table([f"`{name}` output", "Needs", "Value"], outputs),
-    ]
+    parts = [*option_tables(name, metric["options"]), output_table(name, metric["outputs"])]
     return "\n".join(filter(None, parts))
 
 
@@ -68,7 +96,7 @@ def refresh(page: str, registry: dict[str, Metric], missing: set[str]) -> str:
         names = match[1].split()
         missing.difference_update(names)
         tables = [
-            coverage(registry) if n == "coverage" else reference(n, registry[n]) for n in names
+            overview(registry) if n == "overview" else reference(n, registry[n]) for n in names
         ]
         return f"<!-- table: {match[1]} -->\n" + "\n".join(filter(None, tables)) + "<!-- end -->"
 
