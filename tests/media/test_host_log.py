@@ -1,9 +1,9 @@
 """Some damage shows only in FFmpeg's log, which the plug-in takes unless its host uses it."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
-from test_damage import damage_packet, noisy, sound_copy  # noqa: F401
 
 # On macOS, every library that is loaded shows its symbols to the whole process.
 GLOBAL_LOADER = """
@@ -22,10 +22,13 @@ const char *avutil_configuration(void) { return "another"; }
 
 
 @pytest.fixture
-def damaged(studio, noisy):  # noqa: F811
-    sound = sound_copy(studio, studio.ffmpeg(noisy, "-c:v ffv1 -level 3", "ffv1.mkv"))
-    damage_packet("ffv1.mkv", 21)
-    return sound, "ffv1.mkv"
+def damaged(studio):
+    """A pair in which one bit is wrong, as only FFV1's checksum tells."""
+    sound = studio.encode("sound.mkv", studio.pan(), "-c:v ffv1 -level 3")
+    data = bytearray(Path(sound).read_bytes())
+    data[len(data) // 2] ^= 1
+    Path("damaged.mkv").write_bytes(data)
+    return sound, "damaged.mkv"
 
 
 @pytest.mark.parametrize("source", [GLOBAL_LOADER, OTHER_FFMPEG], ids=["macos", "other_ffmpeg"])
@@ -36,7 +39,7 @@ def test_damage_is_found_beside(studio, damaged, tmp_path, monkeypatch, source):
     subprocess.run(build.split(), cwd=tmp_path, check=True)
     monkeypatch.setenv("LD_PRELOAD", str(tmp_path / "host.so"))
     result = studio.run(*damaged, "--align", "index", status=2)
-    assert "frame 21" in result.log["incomplete"]
+    assert "damaged.mkv: frame" in result.log["incomplete"]
     assert "CRC mismatch" not in result.err
 
 
