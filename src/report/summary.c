@@ -47,6 +47,9 @@ static void put_heading(Writer *out, const FoveaReportParams *params)
         fv_put_format(out, "; scoring ran at %.2f frames a second", params->fps);
 
     FoveaPlacement first, other;
+    /* An encode that failed before it could start ran nowhere. */
+    for (int e = 1; e < params->run_count && !fv_run_placement(run, 0, &first); e++)
+        run = params->runs[e];
     if (fv_run_placement(run, 0, &first))
         put_placement(out, " on ", &first);
     for (int i = 1; fv_run_placement(run, i, &other); i++) {

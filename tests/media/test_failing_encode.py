@@ -46,6 +46,7 @@ def test_an_encode_that_cannot_start_fails_alone(studio, bad, options, flags, re
 
     done, (failed, scored) = score(studio, reference, [bad, good], *flags)
     assert (done.returncode, done.stderr.count(reason)) == (2, 1)
+    assert " on cpu" in done.stdout
     assert (failed["frames"], reason in failed["incomplete"]) == ([], True)
     assert failed["run"]["distorted"]["path"] == bad
     for key in "frames", "warnings", "run":

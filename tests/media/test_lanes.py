@@ -121,7 +121,7 @@ def test_frames_on_a_device_are_conformed_and_paired_there(studio, source, optio
     ("options", "words", "reason"),
     [
         (X264, "--backend cpu", "needs the cuda back end"),
-        ("-c:v ffv1", "--backend emu", "only H.264, HEVC and VP9"),
+        ("-c:v ffv1", "--backend emu", "needs H.264, HEVC or VP9"),
         (X264, "--backend emu --conceal", "without a filter or --conceal"),
     ],
 )

@@ -19,7 +19,7 @@ const char *fv_obstacle_to_hardware(const Decoder *decoder)
     if (!fv_hardware_is_exact(decoder->decoding.demuxer.stream->codecpar,
                               &decoder->summary.traits) ||
         !fv_can_cut(decoder->decoding.demuxer.stream->codecpar))
-        return "only H.264, HEVC and VP9 in 4:2:0 and without film grain are";
+        return "that needs H.264, HEVC or VP9 in 4:2:0, without film grain";
     if (!can_cut(decoder) || !fv_log_is_taken())
         return "that needs a progressive file in a container, without a filter or --conceal";
     return NULL;
