@@ -19,10 +19,10 @@ from ctypes import (
 )
 from typing import Any, ClassVar
 
-OK, AGAIN, END = 0, 1, 2
+OK = 0
 MATRIX_RGB = 256
 NO_SAMPLES, ALL_DEVICES = -1, -1
-ERR_ARGUMENT, ERR_MEMORY, ERR_IO, ERR_DATA, ERR_STATE = -1, -2, -3, -4, -8
+ERR_ARGUMENT, ERR_IO, ERR_DATA, ERR_STATE = -1, -3, -4, -8
 
 # Enumerations, in the order of their values.
 LAYOUTS = ("420", "422", "444", "400")
