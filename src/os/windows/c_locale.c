@@ -13,8 +13,8 @@ struct lconv *localeconv(void)
     return &c;
 }
 
-/* Other code, such as jansson, calls it through this. NOLINTNEXTLINE(bugprone-reserved-identifier)
- */
+/* Other code, such as jansson, calls it through this pointer. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
 struct lconv *(*__imp_localeconv)(void) = localeconv;
 
 Locale fv_enter_c_locale(void)

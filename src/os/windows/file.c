@@ -2,7 +2,6 @@
 #include "os/file.h"
 
 #include <errno.h>
-#include <io.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -84,8 +83,8 @@ int fv_file_info(const File *file, FileInfo *info)
 
 int fv_stdio_info(FILE *stream, FileInfo *info)
 {
-    const intptr_t handle = _get_osfhandle(_fileno(stream));
-    return describe((HANDLE)handle, (uint64_t)handle, info);
+    HANDLE handle = fv_stdio_handle(stream);
+    return describe(handle, (uintptr_t)handle, info);
 }
 
 bool fv_path_exists(const char *path)
@@ -119,7 +118,7 @@ static int make_with_parents(wchar_t *native)
 int fv_make_folders(const char *path)
 {
     wchar_t native[PATH_SIZE];
-    FileInfo info;
+    FileInfo info = {0};
     int failure = fv_to_native_path(path, native);
     if (failure || (failure = make_with_parents(native)) || (failure = fv_path_info(path, &info)))
         return failure;
@@ -136,7 +135,7 @@ int fv_make_folders(const char *path)
 FILE *fv_fopen(const char *path, const char *mode)
 {
     wchar_t native[PATH_SIZE], wide_mode[8];
-    FileInfo info;
+    FileInfo info = {0};
     int failure = fv_to_native_path(path, native);
     if (!failure)
         failure = fv_to_utf16(mode, wide_mode, ARRAYSIZE(wide_mode));
@@ -159,11 +158,9 @@ static int open_for_reading(const char *path, HANDLE *handle, uint64_t *identity
         return fv_open_handle(path, GENERIC_READ, OPEN_EXISTING,
                               FILE_FLAG_OVERLAPPED | FILE_FLAG_BACKUP_SEMANTICS, handle);
     }
-    HANDLE input = GetStdHandle(STD_INPUT_HANDLE), process = GetCurrentProcess();
+    HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
     *identity = (uintptr_t)input;
-    if (!DuplicateHandle(process, input, process, handle, 0, FALSE, DUPLICATE_SAME_ACCESS))
-        return fv_last_errno();
-    return 0;
+    return fv_copy_handle(input, handle);
 }
 
 int fv_file_open(File *file, const char *path)

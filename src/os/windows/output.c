@@ -48,13 +48,8 @@ static int check_replaceable(const char *path)
 int fv_output_open(OutputFile *file, const char *path, bool trial)
 {
     *file = (OutputFile){0};
-    if (strcmp(path, "-") == 0) {
-        HANDLE process = GetCurrentProcess();
-        return DuplicateHandle(process, GetStdHandle(STD_OUTPUT_HANDLE), process, &file->handle, 0,
-                               FALSE, DUPLICATE_SAME_ACCESS)
-                   ? 0
-                   : fv_last_errno();
-    }
+    if (strcmp(path, "-") == 0)
+        return fv_copy_handle(GetStdHandle(STD_OUTPUT_HANDLE), &file->handle);
     FileInfo old;
     int failure = fv_path_info(path, &old);
     if (failure == ENOENT && *fv_path_name(path)) {

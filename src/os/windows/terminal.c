@@ -1,27 +1,20 @@
 /* The console behind a standard stream. */
 #include "os/terminal.h"
 
-#include <io.h>
-
 #include "os/windows/win32.h"
-
-static HANDLE handle_of(FILE *stream)
-{
-    return (HANDLE)_get_osfhandle(_fileno(stream));
-}
 
 /* Only a console that understands escape sequences counts. isatty() would count NUL too. */
 bool fv_is_terminal(FILE *stream)
 {
     DWORD mode;
-    return GetConsoleMode(handle_of(stream), &mode) &&
-           SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+    return GetConsoleMode(fv_stdio_handle(stream), &mode) &&
+           SetConsoleMode(fv_stdio_handle(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
 int fv_terminal_width(FILE *stream)
 {
     CONSOLE_SCREEN_BUFFER_INFO screen;
-    if (!GetConsoleScreenBufferInfo(handle_of(stream), &screen))
+    if (!GetConsoleScreenBufferInfo(fv_stdio_handle(stream), &screen))
         return 0;
     return screen.srWindow.Right - screen.srWindow.Left + 1;
 }

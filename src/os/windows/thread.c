@@ -62,6 +62,7 @@ bool fv_thread_start(Thread *thread, void *(*run)(void *argument), void *argumen
     if (!start)
         return false;
     *start = (Start){run, argument};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     thread->native = (HANDLE)_beginthreadex(NULL, STACK_BYTES, enter, start,
                                             STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     if (!thread->native)

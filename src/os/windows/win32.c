@@ -2,6 +2,7 @@
 #include "os/windows/win32.h"
 
 #include <errno.h>
+#include <io.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -141,6 +142,19 @@ int fv_open_handle(const char *path, DWORD access, DWORD disposition, DWORD flag
         return failure;
     *handle = CreateFileW(native, access, SHARE_ALL, NULL, disposition, flags, NULL);
     return *handle == INVALID_HANDLE_VALUE ? fv_last_errno() : 0;
+}
+
+int fv_copy_handle(HANDLE handle, HANDLE *copy)
+{
+    HANDLE process = GetCurrentProcess();
+    if (!DuplicateHandle(process, handle, process, copy, 0, FALSE, DUPLICATE_SAME_ACCESS))
+        return fv_last_errno();
+    return 0;
+}
+
+HANDLE fv_stdio_handle(FILE *stream)
+{
+    return (HANDLE)_get_osfhandle(_fileno(stream)); // NOLINT(performance-no-int-to-ptr)
 }
 
 int fv_read_handle(HANDLE handle, int64_t offset, void *data, size_t size, size_t *count)

@@ -29,6 +29,8 @@ int fv_real_path(const char *path, char real[PATH_SIZE]);
 
 /* CreateFileW(), which leaves others free to read, write and delete. */
 int fv_open_handle(const char *path, DWORD access, DWORD disposition, DWORD flags, HANDLE *handle);
+int fv_copy_handle(HANDLE handle, HANDLE *copy);
+HANDLE fv_stdio_handle(FILE *stream);
 /* Reads from either kind of handle, overlapped or not. `count` is 0 at the end. A pipe ignores
  * `offset`. */
 int fv_read_handle(HANDLE handle, int64_t offset, void *data, size_t size, size_t *count);
