@@ -60,7 +60,8 @@ clean:
 
 # Checking
 
-.PHONY: check test test-full test-builds test-tsan test-ffmpeg arm windows macos fuzz soak coverage lint audit
+.PHONY: check test test-full test-builds test-tsan test-ffmpeg arm macos fuzz soak coverage lint audit
+.PHONY: windows windows-short windows-full
 # The quick loop: one optimised build with asserts, and no browser, Dask or GPU compiler.
 CORE_TESTS = $(addprefix tests/,metrics engine model recorded report cli python/test_abi.py \
     test_layers.py test_docs.py)
@@ -73,12 +74,13 @@ check:
 	    -k 'not device_equals_scalar'
 
 test: test-builds $(if $(wildcard build-arm),arm)
+	@$(if $(wildcard build-windows),ninja -C build-windows)
 	@FOVEA_BUILDS='build build-sanitize' $(PYTEST)
 
 test-full: ARM_TARGETS = all
 test-full: $(if $(and $(shell command -v micromamba),$(filter x86_64,$(shell uname -m))),test-release)
 test-full: test-builds test-tsan $(if $(shell command -v micromamba),test-ffmpeg) \
-    $(if $(filter amd64,$(shell dpkg --print-architecture 2>/dev/null)),arm)
+    $(if $(filter amd64,$(shell dpkg --print-architecture 2>/dev/null)),arm windows-full)
 	@FOVEA_TEST_FULL=1 FOVEA_BUILDS='build build-sanitize' $(PYTEST) \
 	    --ignore tests/install/test_downloads.py
 
@@ -125,6 +127,16 @@ windows:
 	    $(MESON_FLAGS)
 	@ninja -C build-windows $(WINDOWS_TARGETS)
 	@$(if $(WINDOWS_FFMPEG),ln -sf '$(abspath $(WINDOWS_FFMPEG))'/bin/*.dll build-windows)
+
+# The builds that tests/windows runs under Wine: a quick one for CI, and one with FFmpeg.
+windows-short:
+	@tools/setup wine
+	@$(MAKE) windows WINDOWS_FFMPEG= MESON_FLAGS='-Davx512=false -Doptimization=1'
+
+windows-full:
+	@tools/setup build release windows wine
+	@tools/toolchain windows_libraries
+	@$(MAKE) windows MESON_FLAGS='-Davx512=true -Doptimization=3'
 
 # Nothing here can run the result, so it is not optimised. The toolchain has macOS's Python 3.9.
 macos:

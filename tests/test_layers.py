@@ -74,7 +74,7 @@ def test_the_engine_and_the_metrics_use_only_the_general_headers():
 def test_only_the_os_layer_includes_platform_headers():
     """A header in angle brackets is the platform's, unless it is known to be everywhere."""
     iso_c = "assert ctype errno fenv float inttypes limits math string std[a-z]+"
-    compilers = r"\w+intrin arm_neon getopt sanitizer/\w+"  # MinGW has getopt.h too
+    compilers = r"\w+intrin arm_neon sanitizer/\w+"
     libraries = r"(fovea|libvmaf|libav\w+|libsw\w+|stb|sycl|simde|CL|ffnvcodec)/.* jansson cuda"
     known = "|".join(f"{iso_c} {compilers} {libraries}".split())
     portable = re.compile(rf"({known})\.h(pp)?|\w+")  # C++ and Metal headers have no suffix
@@ -109,3 +109,10 @@ def test_only_the_input_layer_knows_ffmpeg():
     for folder in MAY_INCLUDE.keys() - {"src/input"}:
         for path, name in includes(folder):
             assert not re.match("libav|libsw", name.parts[0]), f"{path} includes {name}"
+
+
+def test_only_the_os_layer_hands_paths_and_variables_to_the_c_library():
+    """On Windows, these functions would not take them as UTF-8."""
+    calls = re.compile(r"(?<![\w.>])(fopen|freopen|getenv|remove|rename|system|tmpfile)\([\w\"]")
+    files = {*sources("src"), *sources("cli"), *sources("compat")} - {*sources("src/os")}
+    assert not [path for path in files if path.suffix == ".c" and calls.search(path.read_text())]

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 
+_FILE = "libfovea.dll" if os.name == "nt" else "libfovea.so"
+
 
 class FoveaError(Exception):
     """A failure of an input, model, metric, device or log.
@@ -32,7 +34,7 @@ class FoveaError(Exception):
 
 
 def _load() -> ctypes.CDLL:
-    path = os.environ.get("FOVEA_LIBRARY") or str(Path(__file__).parent / "native" / "libfovea.so")
+    path = os.environ.get("FOVEA_LIBRARY") or str(Path(__file__).parent / "native" / _FILE)
     try:
         library = ctypes.CDLL(path)  # releases the GIL during every call
         for name, (result, *arguments) in _abi.FUNCTIONS.items():
@@ -41,7 +43,7 @@ def _load() -> ctypes.CDLL:
     except (OSError, AttributeError) as error:
         raise ImportError(
             f"cannot load Fovea's library: {error}. Install the package with pip, or set "
-            "FOVEA_LIBRARY to the path of a built libfovea.so."
+            f"FOVEA_LIBRARY to the path of a built {_FILE}."
         ) from None
     return library
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "device/intel/scratch.h"
+#include "os/environment.h"
 
 static FoveaStatus find_defects(const Backend *backend, Driver *driver, unsigned *defects,
                                 FoveaError *error)
@@ -15,7 +16,7 @@ static FoveaStatus find_defects(const Backend *backend, Driver *driver, unsigned
 /* What the audit knows. It vouches only for the shapes that kernels state. */
 static const char *name_affected_metrics(bool cramped)
 {
-    const char *forced = getenv("FOVEA_SYCL_SUBGROUP_SIZE");
+    const char *forced = fv_getenv("FOVEA_SYCL_SUBGROUP_SIZE");
     if (forced && *forced)
         return "with FOVEA_SYCL_SUBGROUP_SIZE set, any metric may use it and be wrong";
     if (cramped)
@@ -28,7 +29,7 @@ static const char *name_affected_metrics(bool cramped)
 void fv_sycl_check_scratch(const SyclPlugin *plugin, Driver *driver, const DeviceParams *params,
                            const char *device_name)
 {
-    const char *wanted = getenv("FOVEA_SYCL_SCRATCH_SELFTEST");
+    const char *wanted = fv_getenv("FOVEA_SYCL_SCRATCH_SELFTEST");
     if (wanted && strcmp(wanted, "0") == 0)
         return;
 
