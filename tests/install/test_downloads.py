@@ -182,6 +182,12 @@ def test_a_link_on_the_path_finds_the_filters(unpacked, videos, expected, tmp_pa
     assert scores(videos, "fovea", *JOB, "--filter-dis", "hflip,hflip", env=env) == expected
 
 
+def test_a_lone_copy_of_the_command_says_what_it_lacks(unpacked, videos, tmp_path):
+    said = run(shutil.copy(unpacked / "bin/fovea", tmp_path), *JOB, cwd=videos, status=2)
+    assert "keep its files together" in said
+    assert "/opt/fovea" not in said
+
+
 def test_the_oldest_c_library_is_enough(unpacked, videos, expected):
     libraries = toolchain("release_sysroot") / "x86_64-conda-linux-gnu/sysroot/lib64"
     loader = libraries / "ld-linux-x86-64.so.2", "--inhibit-cache", "--library-path", libraries
