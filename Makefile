@@ -79,7 +79,7 @@ test: test-builds $(if $(wildcard build-arm),arm)
 
 test-full: ARM_TARGETS = all
 test-full: $(if $(and $(shell command -v micromamba),$(filter x86_64,$(shell uname -m))),test-release)
-test-full: test-builds test-tsan $(if $(shell command -v micromamba),test-ffmpeg) \
+test-full: test-builds test-tsan $(if $(shell command -v micromamba),test-ffmpeg macos) \
     $(if $(filter amd64,$(shell dpkg --print-architecture 2>/dev/null)),arm windows-full)
 	@FOVEA_TEST_FULL=1 FOVEA_BUILDS='build build-sanitize' $(PYTEST) \
 	    --ignore tests/install/test_downloads.py
@@ -145,7 +145,7 @@ macos:
 	@tools="$$(tools/toolchain --path macos)" && PATH="$$tools/bin:$$PATH" \
 	    tools/configure build-macos --cross-file "$$tools/sdk.ini" --cross-file tools/macos.ini \
 	    -Dbuildtype=plain -Dwerror=$(WERROR) -Dffmpeg=enabled -Dtests=true $(MODELS_FLAG)
-	@ninja -C build-macos $(MACOS_TARGETS)
+	@ninja -C build-macos
 
 fuzz: all
 	@tools/setup test
