@@ -10,9 +10,9 @@ from pathlib import Path
 
 import clips
 import pytest
+from device.test_mocks import Command
 
 from device import mocks
-from device.test_mocks import Command
 
 DEVICES = ["GeForce", "GeForce", "Radeon", "Arc", "Iris", "Processor"]
 ARC = DEVICES.index("Arc")
@@ -145,7 +145,12 @@ def test_a_loader_that_lacks_a_function(machine, build_dir, tmp_path):
     [
         ("no-platform", 0, "no driver offers a device"),
         ("", 6, "there is no device 6 (6 found)"),
-        ("build-error", 0, "\"probe\"; the driver says: kernels.h:7: error: a mock's whim\n"),
+        (
+            "build-error",
+            0,
+            '"probe_barriers"; the driver says: kernels.h:7: error: a mock\'s whim\n',
+        ),
+        ("faulty-barriers", 0, "GeForce compiles a barrier in a loop wrongly"),
         ("miscompiles", 0, "failed its self-test: motion gives wrong totals"),
     ],
 )
@@ -153,7 +158,7 @@ def test_a_named_device_that_fails_is_an_error(machine, mock, device, message):
     assert message in machine.refusal(mock, device)
 
 
-@pytest.mark.parametrize("mock", ["build-error", "miscompiles"])
+@pytest.mark.parametrize("mock", ["build-error", "faulty-barriers", "miscompiles"])
 def test_auto_turns_from_a_failing_gpu_to_the_cpu(machine, mock):
     printed = machine.auto(mock)
     assert "it is not used" in printed

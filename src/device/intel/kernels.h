@@ -16,10 +16,10 @@ DEVICE void probe_spill(Work w, ScratchArgs args, LOCAL NoLocal *unused, GLOBAL 
     results[item] = stir_live_values(args, item);
 }
 
+/* A back end adds these to the KERNELS of its own module. */
 #define SCRATCH_KERNELS(K)                                                                         \
     K(probe_private_array, ScratchArgs, NoLocal, SCRATCH_GROUP, 1)                                 \
     K(probe_spill, ScratchArgs, NoLocal, SCRATCH_GROUP, 1)
-#define KERNELS(K) SCRATCH_KERNELS(K)
 
 #define KERNEL_SHAPES(S) S(probe_spill, 32, 128)
 #define KERNEL_SHAPES_ARE_FIXED

@@ -72,10 +72,10 @@ static FoveaStatus create_on_device(Opencl *cl, size_t size, Allocation *allocat
      * "auto" can still turn to the CPU. */
     static const uint8_t zero = 0;
     if (result == OCL_SUCCESS)
-        result = cl->api.clEnqueueFillBuffer(cl->memory_queue, allocation->buffer, &zero, 1, 0, 1,
-                                             0, NULL, NULL);
+        result = cl->api.clEnqueueFillBuffer(cl->own_queue, allocation->buffer, &zero, 1, 0, 1, 0,
+                                             NULL, NULL);
     if (result == OCL_SUCCESS)
-        result = cl->api.clFinish(cl->memory_queue);
+        result = cl->api.clFinish(cl->own_queue);
     return fv_opencl_check(result, "allocate device memory", error);
 }
 
@@ -90,7 +90,7 @@ static FoveaStatus create_on_host(Opencl *cl, size_t size, Allocation *allocatio
         cl->context, OCL_MEM_READ_WRITE | OCL_MEM_ALLOC_HOST_PTR, length, NULL, &result);
     TRY(fv_opencl_check(result, "pin host memory", error));
     uint8_t *start =
-        cl->api.clEnqueueMapBuffer(cl->memory_queue, allocation->buffer, true,
+        cl->api.clEnqueueMapBuffer(cl->own_queue, allocation->buffer, true,
                                    OCL_MAP_READ | OCL_MAP_WRITE, 0, length, 0, NULL, NULL, &result);
     TRY(fv_opencl_check(result, "map host memory", error));
     allocation->mapping = start;
@@ -101,9 +101,9 @@ static FoveaStatus create_on_host(Opencl *cl, size_t size, Allocation *allocatio
 static void release(Opencl *cl, Allocation allocation)
 {
     if (allocation.mapping) {
-        cl->api.clEnqueueUnmapMemObject(cl->memory_queue, allocation.buffer, allocation.mapping, 0,
+        cl->api.clEnqueueUnmapMemObject(cl->own_queue, allocation.buffer, allocation.mapping, 0,
                                         NULL, NULL);
-        cl->api.clFinish(cl->memory_queue);
+        cl->api.clFinish(cl->own_queue);
     }
     if (allocation.buffer)
         cl->api.clReleaseMemObject(allocation.buffer);

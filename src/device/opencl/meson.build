@@ -5,7 +5,7 @@ if not get_option('opencl').require(suits, error_message: 'OpenCL needs a 64-bit
   subdir_done()
 endif
 
-foreach module, header : kernel_modules + {'scratch': 'device/intel/kernels.h'}
+foreach module, header : kernel_modules + {'own': 'device/opencl/kernels.h'}
   wrapper = configure_file(
     input: 'module.cl.in',
     output: module + '.wrapper',
@@ -35,6 +35,7 @@ sources += files(
   'memory.c',
   'opencl.c',
   'order.c',
+  'probes.c',
   'program.c',
   'queue.c',
   'submitter.c',

@@ -1,10 +1,7 @@
 /* The OpenCL back end's table, and the opening and closing of a device. */
 #include "device/opencl/opencl.h"
 
-#include "device/intel/scratch.h"
 #include "util/text.h"
-
-extern const Backend fv_backend_opencl;
 
 static FoveaStatus find_device(OpenclApi *api, int index, OpenclDevice *device,
                                FoveaDeviceInfo *info, FoveaError *error)
@@ -25,22 +22,6 @@ static FoveaStatus opencl_describe(int index, FoveaDeviceInfo *info)
     return status == FOVEA_OK ? FOVEA_OK : FOVEA_END;
 }
 
-/* The user's driver compiles the kernels, so the audit cannot vouch for what it makes of them.
- * Unless the probes pass, the driver is asked about each kernel instead. */
-static void check_scratch(Opencl *cl, const DeviceParams *params)
-{
-    unsigned defects = 0;
-    FoveaError error;
-    const FoveaStatus status = fv_find_scratch_defects(&fv_backend_opencl, (Driver *)cl,
-                                                       OPENCL_MODULE_SCRATCH, &defects, &error);
-    if (status < 0)
-        fv_warn_of_untested_scratch(params, cl->device.name, error.message);
-    else if (defects)
-        fv_warn_of_scratch_defects(params, cl->device.name, defects,
-                                   "a kernel that uses it will not be run");
-    cl->scratch_is_faulty = status < 0 || defects;
-}
-
 static FoveaStatus opencl_open(Driver **driver, const DeviceParams *params, FoveaDeviceInfo *info,
                                FoveaError *error)
 {
@@ -58,18 +39,16 @@ static FoveaStatus opencl_open(Driver **driver, const DeviceParams *params, Fove
     cl->context = cl->api.clCreateContext(properties, 1, &cl->device.id, NULL, NULL, &result);
     TRY(fv_opencl_check(result, "open the device", error));
     TRY(fv_submitter_start(&cl->submitter, &cl->api, error));
-    TRY(fv_opencl_create_queue(*driver, (Queue **)&cl->memory_queue, error));
+    TRY(fv_opencl_create_queue(*driver, (Queue **)&cl->own_queue, error));
     TRY(fv_opencl_prepare_compiler(cl, error));
-    if (cl->device.gpu && cl->device.vendor == PCI_VENDOR_INTEL)
-        check_scratch(cl, params);
-    return FOVEA_OK;
+    return fv_opencl_probe_driver(cl, params, error);
 }
 
 static void opencl_close(Driver *driver)
 {
     Opencl *cl = (Opencl *)driver;
-    if (cl->memory_queue)
-        fv_opencl_destroy_queue(driver, (Queue *)cl->memory_queue);
+    if (cl->own_queue)
+        fv_opencl_destroy_queue(driver, (Queue *)cl->own_queue);
     fv_submitter_stop(cl->submitter);
     fv_opencl_release_kernels(cl);
     if (cl->context)

@@ -8,9 +8,9 @@
 #include "os/thread.h"
 #include "util/common.h"
 
-/* The module of the scratch probes follows those of FV_MODULES. */
+/* The back end's own module follows those of FV_MODULES. */
 #define OPENCL_MODULE_INDEX(name) OPENCL_MODULE_##name,
-enum { FV_MODULES(OPENCL_MODULE_INDEX) OPENCL_MODULE_SCRATCH };
+enum { FV_MODULES(OPENCL_MODULE_INDEX) OPENCL_MODULE_OWN };
 
 typedef struct Allocation {
     ClBuffer buffer; /* NULL in a free entry */
@@ -32,8 +32,8 @@ typedef struct Opencl {
     OpenclDevice device;
     ClContext context;
     Submitter *submitter;
-    ClQueue memory_queue; /* for the commands that allocating and freeing need */
-    Mutex lock;           /* for the allocations */
+    ClQueue own_queue; /* for allocating, freeing and probing */
+    Mutex lock;        /* for the allocations */
     Allocation *allocations;
     int allocation_count;
     EntryPoint *entry_points;
@@ -41,6 +41,8 @@ typedef struct Opencl {
     uint64_t compiler_hash; /* of the device's name and its driver's versions */
     bool scratch_is_faulty;
 } Opencl;
+
+extern const Backend fv_backend_opencl;
 
 /* memory.c */
 
@@ -50,6 +52,11 @@ void fv_opencl_free(Driver *driver, FoveaMemory memory, void *block);
 /* NULL is in no buffer. */
 FoveaStatus fv_opencl_locate(Opencl *cl, const void *address, Location *location,
                              FoveaError *error);
+
+/* probes.c */
+
+/* Refuses a driver that mishandles barriers. Warns of faulty scratch memory, and notes it. */
+FoveaStatus fv_opencl_probe_driver(Opencl *cl, const DeviceParams *params, FoveaError *error);
 
 /* program.c */
 

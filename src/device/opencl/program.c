@@ -11,10 +11,10 @@
 
 #define DECLARE(name) extern const unsigned char fv_opencl_module_##name[];
 FV_MODULES(DECLARE)
-DECLARE(scratch)
+DECLARE(own)
 
 #define SOURCE(name) fv_opencl_module_##name,
-static const unsigned char *const sources[] = {FV_MODULES(SOURCE) SOURCE(scratch)};
+static const unsigned char *const sources[] = {FV_MODULES(SOURCE) SOURCE(own)};
 
 /* Pascal's 6.1 brought the packed dot products. */
 enum { LEAST_NVIDIA_ARCH = 61 };

@@ -14,5 +14,4 @@ DEVICE void copy_rows(Work w, CopyArgs args, LOCAL NoLocal *, GLOBAL uint8_t *to
     }
 }
 
-#undef KERNELS
 #define KERNELS(K) K(copy_rows, CopyArgs, NoLocal, COPY_GROUP, 2) SCRATCH_KERNELS(K)

@@ -14,11 +14,7 @@ typedef enum Kind { CONTEXT = 1, QUEUE, EVENT, BUFFER, MEMORY, PROGRAM, KERNEL }
 
 #define IS(block, kind) (mock_tag(block, 1) == (kind))
 
-/* These start a call that can fail: one that returns its result, or one that makes an object. */
-#define FALLIBLE                                                                                   \
-    LOCKED;                                                                                        \
-    if (mock_fails())                                                                              \
-    return OCL_OUT_OF_RESOURCES
+/* Like FALLIBLE, for a call that makes an object. */
 #define CREATES(result)                                                                            \
     LOCKED;                                                                                        \
     *(result) = mock_fails() ? OCL_OUT_OF_HOST_MEMORY : OCL_SUCCESS;                               \
@@ -30,7 +26,7 @@ bool mock_is(const char *setting);
 
 typedef struct MockKernel {
     char name[64];
-    const EmuKernel *code; /* NULL for a scratch probe, which the emulator lacks */
+    const EmuKernel *code; /* NULL for the back end's own probes, which the emulator lacks */
     uint32_t args[MAX_ARGS_SIZE / 4];
     size_t args_size;
     uint64_t offsets[MAX_LAUNCH_BUFFERS];

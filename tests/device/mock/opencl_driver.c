@@ -5,6 +5,7 @@
  *   build-error           no source compiles
  *   new-driver            the driver has another version
  *   rejects-binaries      the driver takes no program that it compiled earlier
+ *   faulty-barriers       the barrier probe gives wrong values
  *   faulty-scratch        the scratch probes give wrong values
  *   spills                every kernel has spilled registers
  *   miscompiles           the metrics' kernels do nothing */
@@ -117,7 +118,7 @@ ClResult clGetDeviceInfo(ClDevice id, uint32_t query, size_t room, void *to, siz
         return ANSWER_TEXT(mock_is("new-driver") ? "2" : "1");
     default:
         REQUIRE(query == OCL_DEVICE_EXTENSIONS);
-        FALLIBLE;
+        FALLIBLE(OCL_OUT_OF_RESOURCES);
         return ANSWER_TEXT(device->extensions);
     }
 }
@@ -167,7 +168,7 @@ ClProgram clCreateProgramWithBinary(ClContext context, uint32_t count, const ClD
 ClResult clBuildProgram(ClProgram handle, uint32_t count, const ClDevice *ids, const char *options,
                         void (*notify)(ClProgram, void *), void *opaque)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     REQUIRE(IS(handle, PROGRAM) && strstr(options, "-cl-fp32-correctly-rounded-divide-sqrt"));
     MockProgram *program = (MockProgram *)handle;
     if (*program->options) {
@@ -189,7 +190,7 @@ ClResult clGetProgramBuildInfo(ClProgram program, ClDevice id, uint32_t query, s
 
 ClResult clGetProgramInfo(ClProgram program, uint32_t query, size_t room, void *to, size_t *written)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     REQUIRE(IS(program, PROGRAM));
     const size_t size = sizeof(MockProgram);
     if (query == OCL_PROGRAM_BINARY_SIZES)
@@ -217,7 +218,7 @@ ClKernel clCreateKernel(ClProgram handle, const char *symbol, ClResult *result)
     for (const MockModule *module = mock_modules; module->name; module++)
         if (strcmp(module->name, program->module) == 0)
             kernel->code = mock_kernel(module, symbol);
-    if (kernel->code || strcmp(program->module, "scratch") == 0)
+    if (kernel->code || strcmp(program->module, "own") == 0)
         return (ClKernel)kernel;
     mock_delete(kernel, KERNEL);
     *result = OCL_BUILD_PROGRAM_FAILURE;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "device/intel/probes.h"
+#include "device/opencl/probes.h"
 #include "opencl.h"
 
 typedef struct MockQueue {
@@ -68,7 +69,7 @@ ClResult clReleaseCommandQueue(ClQueue queue)
 
 ClResult clFlush(ClQueue queue)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     ((MockQueue *)queue)->flushed = work_of(queue)->added;
     return OCL_SUCCESS;
 }
@@ -82,7 +83,7 @@ ClResult clFinish(ClQueue queue)
 
 ClResult clEnqueueMarkerWithWaitList(ClQueue queue, EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     MockEvent *marker = mock_new(sizeof(*marker), EVENT);
     *marker = (MockEvent){(MockQueue *)queue, work_of(queue)->added, 1};
     *event = (ClEvent)marker;
@@ -99,7 +100,7 @@ static MockEvent *flushed_event(uint32_t count, const ClEvent *events)
 
 ClResult clEnqueueBarrierWithWaitList(ClQueue queue, EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     MockEvent *awaited = flushed_event(wait_count, waits);
     mock_await(work_of(queue), &awaited->queue->work, awaited->steps);
     return OCL_SUCCESS;
@@ -184,7 +185,7 @@ static Rows flat(const void *data)
 ClResult clEnqueueReadBuffer(ClQueue queue, ClBuffer from, uint32_t blocks, size_t offset,
                              size_t size, void *to, EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     mock_copy(work_of(queue), flat(to), flat(range_of(from, offset, size)), size, 1);
     return OCL_SUCCESS;
 }
@@ -192,7 +193,7 @@ ClResult clEnqueueReadBuffer(ClQueue queue, ClBuffer from, uint32_t blocks, size
 ClResult clEnqueueWriteBuffer(ClQueue queue, ClBuffer to, uint32_t blocks, size_t offset,
                               size_t size, const void *from, EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     mock_copy(work_of(queue), flat(range_of(to, offset, size)), flat(from), size, 1);
     return OCL_SUCCESS;
 }
@@ -200,7 +201,7 @@ ClResult clEnqueueWriteBuffer(ClQueue queue, ClBuffer to, uint32_t blocks, size_
 ClResult clEnqueueFillBuffer(ClQueue queue, ClBuffer to, const void *pattern, size_t pattern_size,
                              size_t offset, size_t size, EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     REQUIRE(offset % pattern_size == 0 && size % pattern_size == 0);
     REQUIRE(pattern_size <= 4 && memcmp(pattern, "\0\0\0", pattern_size) == 0);
     mock_copy(work_of(queue), flat(range_of(to, offset, size)), flat(NULL), size, 1);
@@ -221,7 +222,7 @@ static Rows rectangle(ClBuffer buffer, const void *host, const size_t *origin, c
 ClResult clEnqueueReadBufferRect(ClQueue queue, ClBuffer from, uint32_t blocks, RECTANGLE, void *to,
                                  EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     mock_copy(work_of(queue), rectangle(NULL, to, origin2, extent, stride2),
               rectangle(from, NULL, origin1, extent, stride1), extent[0], extent[1]);
     return OCL_SUCCESS;
@@ -230,7 +231,7 @@ ClResult clEnqueueReadBufferRect(ClQueue queue, ClBuffer from, uint32_t blocks, 
 ClResult clEnqueueWriteBufferRect(ClQueue queue, ClBuffer to, uint32_t blocks, RECTANGLE,
                                   const void *from, EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     mock_copy(work_of(queue), rectangle(to, NULL, origin1, extent, stride1),
               rectangle(NULL, from, origin2, extent, stride2), extent[0], extent[1]);
     return OCL_SUCCESS;
@@ -238,7 +239,7 @@ ClResult clEnqueueWriteBufferRect(ClQueue queue, ClBuffer to, uint32_t blocks, R
 
 ClResult clEnqueueCopyBufferRect(ClQueue queue, ClBuffer from, ClBuffer to, RECTANGLE, EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     mock_copy(work_of(queue), rectangle(to, NULL, origin2, extent, stride2),
               rectangle(from, NULL, origin1, extent, stride1), extent[0], extent[1]);
     return OCL_SUCCESS;
@@ -261,6 +262,13 @@ ClResult clSetKernelArg(ClKernel handle, uint32_t index, size_t size, const void
     return OCL_SUCCESS;
 }
 
+static void run_barrier_probe(const MockKernel *kernel, int *marks)
+{
+    run_all_queues();
+    for (int item = 0; item < BARRIER_WRITERS && !mock_is("faulty-barriers"); item++)
+        marks[item] = ((const BarrierArgs *)kernel->args)->mark;
+}
+
 static void run_scratch_probe(const MockKernel *kernel, uint32_t *results)
 {
     const ScratchArgs args = *(const ScratchArgs *)kernel->args;
@@ -276,7 +284,7 @@ ClResult clEnqueueNDRangeKernel(ClQueue queue, ClKernel handle, uint32_t dimensi
                                 const size_t *start, const size_t *grid, const size_t *group,
                                 EVENTS)
 {
-    FALLIBLE;
+    FALLIBLE(OCL_OUT_OF_RESOURCES);
     const MockKernel *kernel = (const MockKernel *)handle;
     REQUIRE(IS(kernel, KERNEL) && dimensions == 2 && !start);
     REQUIRE(grid[0] % group[0] == 0 && group[1] == 1);
@@ -292,7 +300,9 @@ ClResult clEnqueueNDRangeKernel(ClQueue queue, ClKernel handle, uint32_t dimensi
             dispatch.buffer_count = i + 1;
         }
     }
-    if (!kernel->code)
+    if (strcmp(kernel->name, "probe_barriers") == 0)
+        run_barrier_probe(kernel, dispatch.buffers[1]);
+    else if (!kernel->code)
         run_scratch_probe(kernel, dispatch.buffers[0]);
     else if (!mock_is("miscompiles") || strcmp(kernel->name, "probe") == 0)
         mock_launch(work_of(queue), &dispatch, (Hardware){32});
