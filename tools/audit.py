@@ -91,24 +91,44 @@ def spirv_operands(image: bytes, opcode: int) -> Iterator[bytes]:
         at += 4 * max(words, 1)
 
 
-def compile_for_intel(image: Path, ocloc: str, registers: int, cache: Path) -> str:
-    """The .ze_info of an image, compiled with the options that the SYCL run-time gives it."""
-    options = "-ze-fp32-correctly-rounded-divide-sqrt"
-    if registers == 256:
-        options += " -ze-opt-large-register-file"
-    flags = ["-q", "-spirv_input", "-device", INTEL_TARGET, "-options", options]
-    kept = cache / hashlib.sha256(repr(flags).encode() + image.read_bytes()).hexdigest()
-    if not kept.exists():
-        output = ["-out_dir", str(image.parent), "-output", f"{image.name}_", "-output_no_suffix"]
-        run(ocloc, "compile", "-file", image, *flags, *output)
-        binary = Path(f"{image}_.bin").read_bytes()
-        with tempfile.NamedTemporaryFile(dir=cache, delete=False) as partial:
-            partial.write(elf_section(binary, ".ze_info"))
-        os.replace(partial.name, kept)
-    return kept.read_text()
+class Ocloc:
+    """Intel's offline compiler. Its answers are kept in the build folder."""
+
+    def __init__(self, build: Path) -> None:
+        self.program = find_tool("ocloc", "ocloc")
+        self.version = run(self.program, "--version").strip()
+        self.cache = build / "audit-cache" / hashlib.sha256(self.version.encode()).hexdigest()[:16]
+        self.cache.mkdir(parents=True, exist_ok=True)
+
+    def describe(self, source: Path, *flags: str) -> str:
+        """The .ze_info of the compiled source."""
+        flags = ("-q", "-device", INTEL_TARGET, *flags)
+        kept = self.cache / hashlib.sha256(repr(flags).encode() + source.read_bytes()).hexdigest()
+        if not kept.exists():
+            with tempfile.TemporaryDirectory(dir=self.cache) as folder:
+                output = ["-out_dir", folder, "-output", "kernel", "-output_no_suffix"]
+                run(self.program, "compile", "-file", source, *flags, *output)
+                info = Path(folder, "info")
+                info.write_bytes(elf_section(Path(folder, "kernel.bin").read_bytes(), ".ze_info"))
+                info.replace(kept)
+        return kept.read_text()
 
 
-def read_intel_image(image: Path, ocloc: str, cache: Path, forced: bool) -> Usage | None:
+def read_ze_info(info: str, symbol: str, kernel: str, lanes: int, registers: int) -> Usage:
+    def values(key: str, text: str) -> list[int]:
+        return [int(value) for value in re.findall(rf"^\s+{key}:\s+(\d+)$", text, re.MULTILINE)]
+
+    # The compiler may add an entry of its own, before or after the kernel's.
+    own = info.partition(symbol)[2].partition("- name:")[0]
+    if values("simd_size", own) != [lanes] or values("grf_count", own) != [registers]:
+        raise AuditError(f"{kernel} did not get its {lanes} lanes and {registers} registers")
+    private, spill = sum(values("private_size", info)), sum(values("spill_size", info))
+    if not private + spill and "per_thread_memory_buffers" in info:
+        raise AuditError(f"{kernel} has scratch memory of a kind that this audit does not know")
+    return Usage(kernel, INTEL_TARGET, lanes, private, spill)
+
+
+def read_intel_image(image: Path, ocloc: Ocloc, forced: bool) -> Usage | None:
     spirv = image.read_bytes()
     if spirv[:4] != struct.pack("<I", SPIRV_MAGIC):
         raise AuditError("the plug-in holds an image that is not SPIR-V")
@@ -124,37 +144,26 @@ def read_intel_image(image: Path, ocloc: str, cache: Path, forced: bool) -> Usag
     if forbidden := [name for number, name in SPIRV_FORBIDDEN.items() if number in capabilities]:
         return Usage(kernel, INTEL_TARGET, lanes, forbidden=" and ".join(forbidden))
 
-    info = compile_for_intel(image, ocloc, registers, cache)
-
-    def values(key: str, text: str) -> list[int]:
-        return [int(value) for value in re.findall(rf"^\s+{key}:\s+(\d+)$", text, re.MULTILINE)]
-
-    # The compiler may add an entry of its own, before or after the kernel's.
-    own = info.partition(names[0])[2].partition("- name:")[0]
-    if values("simd_size", own) != [lanes] or values("grf_count", own) != [registers]:
-        raise AuditError(f"{kernel} did not get its {lanes} lanes and {registers} registers")
-    private, spill = sum(values("private_size", info)), sum(values("spill_size", info))
-    if not private + spill and "per_thread_memory_buffers" in info:
-        raise AuditError(f"{kernel} has scratch memory of a kind that this audit does not know")
-    return Usage(kernel, INTEL_TARGET, lanes, private, spill)
+    options = "-ze-fp32-correctly-rounded-divide-sqrt"  # those that the SYCL run-time gives
+    if registers == 256:
+        options += " -ze-opt-large-register-file"
+    info = ocloc.describe(image, "-spirv_input", "-options", options)
+    return read_ze_info(info, names[0], kernel, lanes, registers)
 
 
 def read_intel(build: Path, plugin_name: str = SYCL_PLUGIN, forced: bool = False) -> list[Usage]:
     plugin = build / plugin_name
     if not plugin.exists():
         return []
-    ocloc = find_tool("ocloc", "ocloc")
-    version = run(ocloc, "--version").strip()
-    print(f"intel: ocloc {version}")
-    cache = build / "audit-cache" / hashlib.sha256(version.encode()).hexdigest()[:16]
-    cache.mkdir(parents=True, exist_ok=True)
+    ocloc = Ocloc(build)
+    print(f"intel: ocloc {ocloc.version}")
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         extract = find_tool("clang-offload-extract", "sycl", "bin/compiler")
         run(extract, "-q", f"--stem={folder}/image", plugin)
         images = list(Path(folder).iterdir())
         if not images:
             raise AuditError(f"{plugin} holds no kernels")
-        usages = pool.map(lambda image: read_intel_image(image, ocloc, cache, forced), images)
+        usages = pool.map(lambda image: read_intel_image(image, ocloc, forced), images)
         return [usage for usage in usages if usage]
 
 
@@ -173,6 +182,41 @@ def ask_intel_driver(build: Path, device: int) -> list[Usage]:
     if plugin.fv_sycl_list_scratch(device, callback, error) < 0:
         raise AuditError(error.value.decode(errors="replace"))
     return usages
+
+
+# Intel again: the source that the OpenCL back end embeds, compiled by ocloc.
+
+# Those that src/device/opencl/program.c gives an Intel GPU.
+OPENCL_OPTIONS = (
+    "-cl-std=CL1.2 -DHAS_SUBGROUPS -DHAS_INTEL_SHAPES -cl-fp32-correctly-rounded-divide-sqrt -w"
+)
+
+
+def read_opencl_kernel(ocloc: Ocloc, source: Path, name: str) -> Usage:
+    shape = re.search(rf"\bS\({name}, (\d+), (\d+)\)", source.read_text())
+    lanes, registers = (int(shape[1]), int(shape[2])) if shape else (16, 128)
+    info = ocloc.describe(source, "-options", f"{OPENCL_OPTIONS} -DKERNEL={name} -DWANT_{name}=1")
+    return read_ze_info(info, f"fv_{name}", f"{source.stem}/{name}", lanes, registers)
+
+
+def opencl_kernels(source: Path) -> list[str]:
+    """The names in a module's KERNELS list."""
+    code = re.sub(r"/\*.*?\*/", "", source.read_text(), flags=re.DOTALL)
+    names: list[str] = re.findall(r"\bK\((\w+),", code)
+    if not names:
+        raise AuditError(f"{source} holds no kernels")
+    return names
+
+
+def read_opencl(build: Path, modules: str = "*") -> list[Usage]:
+    if "X(opencl)" not in (build / "config.h").read_text():
+        return []
+    ocloc = Ocloc(build)
+    print(f"opencl: ocloc {ocloc.version}")
+    sources = build.glob(f"src/device/opencl/{modules}.cl")
+    kernels = [(source, name) for source in sources for name in opencl_kernels(source)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda kernel: read_opencl_kernel(ocloc, *kernel), kernels))
 
 
 # AMD: the metadata of the code objects that the library embeds.
@@ -206,7 +250,11 @@ def read_amd(build: Path) -> list[Usage]:
 
 
 # Each gives nothing if the build lacks that vendor's back end.
-READERS: dict[str, Callable[[Path], list[Usage]]] = {"intel": read_intel, "amd": read_amd}
+READERS: dict[str, Callable[[Path], list[Usage]]] = {
+    "intel": read_intel,
+    "opencl": read_opencl,
+    "amd": read_amd,
+}
 
 
 def read_ratchet(path: Path, vendor: str) -> dict[str, int]:
@@ -264,6 +312,8 @@ def audit(args: argparse.Namespace) -> list[str]:
     if args.sycl_plugin or args.sycl_forced:
         plugin = args.sycl_plugin or SYCL_PLUGIN
         readers = {"intel": lambda build: read_intel(build, plugin, args.sycl_forced)}
+    if args.opencl:
+        readers = {"opencl": lambda build: read_opencl(build, args.opencl)}
     if args.amd_object:
         readers = {"amd": lambda build: list(read_amd_object(build / args.amd_object))}
     faults, audited = [], False
@@ -290,6 +340,7 @@ def main() -> int:
         action="store_true",
         help="audit only SYCL, with the forms that FOVEA_SYCL_SUBGROUP_SIZE=32 forces",
     )
+    parser.add_argument("--opencl", metavar="MODULE", help="audit only this OpenCL module, or '*'")
     parser.add_argument("--amd-object", help="audit only this code object of the build folder")
     try:
         faults = audit(parser.parse_args())
