@@ -1,6 +1,7 @@
 """Runs the build's programs on a mock of a vendor's runtime; see mock/gpu.h."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -17,6 +18,10 @@ def has_backend(build, backend):
 def need_backend(build, backend):
     if not has_backend(build, backend):
         pytest.skip(f"{build.name} has no {backend} back end")
+
+
+def amd_archs(build):
+    return re.search(r'HIP_ARCHS "(.*)"', (build / "src/device/hip/images.h").read_text())[1]
 
 
 def mock_library(build, name):
@@ -47,6 +52,8 @@ def environment(build, backend, folder, rocm=7):
         folder.mkdir()
         (folder / "libOpenCL.so.1").symlink_to(mock_library(build, "OpenCL"))
     else:
+        if "gfx90a" not in amd_archs(build):
+            pytest.skip(f"the mock's first GPU is a gfx90a, for which {build.name} has no code")
         folder = folder / "runtime"
         folder.mkdir()
         (folder / f"libamdhip64.so.{rocm}").symlink_to(mock_library(build, f"rocm{rocm}"))

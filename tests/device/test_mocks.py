@@ -98,7 +98,7 @@ def test_hip_keeps_to_the_runtime_that_is_loaded(build_dir, tmp_path, name):
 @pytest.mark.parametrize("arch", [*MOCK_ARCHS, "gfx803"])
 def test_hip_takes_the_code_of_the_device(build_dir, tmp_path, rocm, arch):
     env = mocks.environment(build_dir, "hip", tmp_path, rocm)
-    built = re.search(r'HIP_ARCHS "(.*)"', (build_dir / "src/device/hip/images.h").read_text())[1]
+    built = mocks.amd_archs(build_dir)
     listing = mocks.run([build_dir / "fovea", "--list"], env).stdout
     assert f"Mock of ROCm {rocm} ({arch})" in listing
 

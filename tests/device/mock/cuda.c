@@ -25,7 +25,7 @@ typedef struct FatbinEntry {
 } FatbinEntry;
 
 struct CUmod_st {
-    const MockModule *module; /* known from the first function that is asked for */
+    uint64_t ruled_out; /* a bit for each of mock_modules that this one cannot be */
 };
 
 /* A launch if it has a kernel, and else a copy. */
@@ -136,21 +136,25 @@ CUresult cuModuleUnload(CUmodule module)
     return release(module, MODULE);
 }
 
-/* The image is compressed, so the name alone says which kernel is meant. */
+/* The image is compressed, so only the names that are asked for tell which module it is. Modules
+ * that share a name share that kernel. */
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule loaded, const char *name)
 {
     FALLIBLE(CUDA_ERROR_UNKNOWN);
     REQUIRE(IS(loaded, MODULE));
+    uint64_t ruled_out = loaded->ruled_out;
     *function = NULL;
-    for (const MockModule *module = mock_modules; module->name; module++) {
-        const EmuKernel *kernel = mock_kernel(module, name);
+    for (int i = 0; mock_modules[i].name; i++) {
+        const EmuKernel *kernel = mock_kernel(&mock_modules[i], name);
         if (!kernel)
-            continue;
-        REQUIRE(!loaded->module || loaded->module == module);
-        loaded->module = module;
-        *function = (CUfunction)kernel;
+            ruled_out |= UINT64_C(1) << i;
+        else if (!(ruled_out >> i & 1))
+            *function = (CUfunction)kernel;
     }
-    return *function ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    if (!*function)
+        return CUDA_ERROR_NOT_FOUND;
+    loaded->ruled_out = ruled_out;
+    return CUDA_SUCCESS;
 }
 
 /* Memory */
