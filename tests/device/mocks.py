@@ -68,7 +68,7 @@ def run(command, env):
 
 def score_pipes(build, pair, env, backend, *flags):
     """Pipes have no known length, so `auto` thinks them worth a GPU. It may take only `backend`."""
-    others = [f"--no_{name}" for name in ("cuda", "sycl", "hip") if name != backend]
+    others = [f"--no_{name}" for name in ("cuda", "sycl", "hip", "opencl") if name != backend]
     script = '"$0" -r <(cat "$1") -d <(cat "$2") -n --feature motion "${@:3}"'
     return run(["bash", "-c", script, build / "fovea", *pair, *others, *flags], env)
 
