@@ -217,6 +217,21 @@ void fv_notice_pair(const FoveaJob *job, Encode *encode, const Frame *reference,
     notices->last[1] = frame->stamp;
 }
 
+/* The pictures cannot show which of the two inputs has the wrong tag. */
+static void notice_levels(const FoveaJob *job, const Encode *encode)
+{
+    static const char *const flags[2] = {"--filter-ref", "--filter-dis"};
+    const char *names[2] = {reference_name(job), encode_name(encode)};
+    for (int s = 0; s < 2; s++)
+        if (2 * encode->notices.stretched[s] > encode->notices.compared)
+            fv_encode_warn(encode, "levels",
+                           "%s looks like %s stretched from limited to full range, which distorts "
+                           "the scores. If the first lacks its tag for full range, give %s "
+                           "setparams=range=full; if the second is wrongly tagged as full, give %s "
+                           "setparams=range=limited",
+                           names[s], names[!s], flags[s], flags[!s]);
+}
+
 void fv_notice_end(const FoveaJob *job, Encode *encode)
 {
     PairNotices *notices = &encode->notices;
@@ -226,14 +241,7 @@ void fv_notice_end(const FoveaJob *job, Encode *encode)
     notice_contest(job, encode);
     if (encode->pairer.timing.timed)
         fv_name_pairing(encode, encode->pairer.timing.trusted);
-    const char *names[2] = {reference_name(job), encode_name(encode)};
-    for (int s = 0; s < 2; s++)
-        if (2 * notices->stretched[s] > notices->compared)
-            fv_encode_warn(encode, "levels",
-                           "%s looks like %s stretched from limited to full range, which distorts "
-                           "the scores. If its range tag is wrong or missing, give --filter-%s "
-                           "setparams=range=full",
-                           names[s], names[!s], s == FOVEA_SIDE_REFERENCE ? "ref" : "dis");
+    notice_levels(job, encode);
     if (notices->dropped > MAX_NAMED)
         fv_encode_warn(encode, "dropped-frame", "%s lacks frames in %" PRId64 " more places",
                        encode_name(encode), notices->dropped - MAX_NAMED);

@@ -82,6 +82,13 @@ def test_range_follows_the_tags(studio, name):
         assert result.least > 55
 
 
+def test_a_wrong_range_tag_can_be_corrected(studio):
+    wrong = studio.ffmpeg("src.y4m", f"-vf setparams=range=full {studio.LOSSLESS}", "wrong.mp4")
+    assert "--filter-dis setparams=range=limited" in studio.run("src.y4m", wrong).err
+    result = studio.run("src.y4m", wrong, "--filter-dis", "setparams=range=limited")
+    assert (result.least, result.codes) == (60, [])
+
+
 @pytest.mark.parametrize("name", ["full.nut", "full.y4m"])
 def test_a_missing_range_tag_is_noticed(studio, name):
     untagged = "-vf scale=in_range=tv:out_range=pc,setrange=unknown -color_range unknown"

@@ -119,3 +119,12 @@ def test_stills_are_the_scored_frames(studio, name):
     studio.probe("src.y4m", dis, still=25)
     for side in "0.rgb", "1.rgb":
         assert abs(np.fromfile(side, "u1").astype(int) - np.fromfile(expected, "u1")).mean() < 2
+
+
+def test_a_piped_mp4_needs_its_index_first(studio):
+    def piped(options):
+        """Uncompressed, since FFmpeg can seek back within its buffer of a small file."""
+        return Path(studio.ffmpeg("src.y4m", f"-c:v v210 {options}", "a.mov")).read_bytes()
+
+    assert "-movflags faststart" in studio.run("src.y4m", "-", input=piped(""), status=2).err
+    assert studio.run("src.y4m", "-", input=piped("-movflags faststart")).frames == 40

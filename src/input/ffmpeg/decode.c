@@ -193,6 +193,11 @@ static FoveaStatus finish(Decoding *decoding, FoveaError *error)
         return av_failure(error, "cannot be read further", code);
     const bool damaged =
         code == AVERROR_INVALIDDATA || fv_ledger_has_unreported_damage(&decoding->ledger);
+    if (!decoding->ledger.started && is_pipe(decoding) &&
+        strcmp(decoding->demuxer.container, "mov") == 0)
+        return fv_fail(error, FOVEA_ERR_DATA,
+                       "no frame can be decoded; an MP4 or MOV whose index is at its end cannot be "
+                       "read from a pipe, so name the file, or write it with -movflags faststart");
     if (!decoding->ledger.started)
         return fv_fail(error, FOVEA_ERR_DATA, "no frame can be decoded%s",
                        damaged ? "; the stream is corrupt or truncated" : "");

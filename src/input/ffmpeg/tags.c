@@ -50,11 +50,12 @@ static FoveaColour frame_colour(const AVFrame *frame, bool rgb)
         .primaries = code_point(frame->color_primaries),
         .transfer = code_point(frame->color_trc),
     };
-    if (rgb || frame->color_range == AVCOL_RANGE_JPEG ||
-        strncmp(av_get_pix_fmt_name(frame->format), "yuvj", 4) == 0)
-        colour.range = FOVEA_RANGE_FULL;
-    else if (frame->color_range == AVCOL_RANGE_MPEG)
+    /* A yuvj format implies full range, but the setparams filter may have corrected the tag. */
+    if (!rgb && frame->color_range == AVCOL_RANGE_MPEG)
         colour.range = FOVEA_RANGE_LIMITED;
+    else if (rgb || frame->color_range == AVCOL_RANGE_JPEG ||
+             strncmp(av_get_pix_fmt_name(frame->format), "yuvj", 4) == 0)
+        colour.range = FOVEA_RANGE_FULL;
     if (!rgb) {
         colour.matrix = code_point(frame->colorspace);
         colour.siting = (FoveaSiting)frame->chroma_location;
