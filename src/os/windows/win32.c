@@ -165,9 +165,13 @@ int fv_read_handle(HANDLE handle, int64_t offset, void *data, size_t size, size_
     if (!request.hEvent)
         return ENOMEM;
     DWORD got = 0;
-    bool done = ReadFile(handle, data, (DWORD)min(size, LARGEST_TRANSFER), &got, &request);
-    if (!done && GetLastError() == ERROR_IO_PENDING)
-        done = GetOverlappedResult(handle, &request, &got, TRUE);
+    bool done;
+    /* A pipe ends with an error. Success without bytes means that its writer wrote none. */
+    do {
+        done = ReadFile(handle, data, (DWORD)min(size, LARGEST_TRANSFER), &got, &request);
+        if (!done && GetLastError() == ERROR_IO_PENDING)
+            done = GetOverlappedResult(handle, &request, &got, TRUE);
+    } while (done && size && !got && GetFileType(handle) == FILE_TYPE_PIPE);
     const bool ended = !done && (GetLastError() == ERROR_HANDLE_EOF || fv_last_errno() == EPIPE);
     const int failure = done || ended ? 0 : fv_last_errno();
     CloseHandle(request.hEvent);
