@@ -6,14 +6,16 @@
 #include "device/backend.h"
 
 typedef int32_t ClResult;
-typedef struct _cl_platform_id *ClPlatform; /* NOLINTBEGIN(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are the standard's names */
+typedef struct _cl_platform_id *ClPlatform;
 typedef struct _cl_device_id *ClDevice;
 typedef struct _cl_context *ClContext;
 typedef struct _cl_command_queue *ClQueue;
 typedef struct _cl_mem *ClBuffer;
 typedef struct _cl_program *ClProgram;
 typedef struct _cl_kernel *ClKernel;
-typedef struct _cl_event *ClEvent; /* NOLINTEND(bugprone-reserved-identifier) */
+typedef struct _cl_event *ClEvent;
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Each is OCL_NAME here and CL_NAME in the standard. */
 #define OPENCL_CONSTANTS(C)                                                                        \

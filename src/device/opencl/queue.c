@@ -95,8 +95,9 @@ FoveaStatus fv_opencl_submit(Driver *driver, Queue *queue, const Command *comman
 FoveaStatus fv_opencl_create_fence(Driver *driver, Fence **fence, FoveaError *error)
 {
     (void)driver;
-    *fence = calloc(1, sizeof(Marker));
-    return *fence ? FOVEA_OK : fv_no_memory(error);
+    Marker *marker = calloc(1, sizeof(*marker));
+    *fence = (Fence *)marker;
+    return marker ? FOVEA_OK : fv_no_memory(error);
 }
 
 void fv_opencl_destroy_fence(Driver *driver, Fence *fence)

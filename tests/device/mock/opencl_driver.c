@@ -15,6 +15,8 @@
 #include "opencl.h"
 #include "util/text.h"
 
+/* NOLINTBEGIN(misc-unused-parameters): the standard dictates them */
+
 enum { NO_PLATFORM = -1001, DEVICE_NOT_FOUND = -1, NVIDIA = 0x10de, AMD = 0x1002, INTEL = 0x8086 };
 
 static const char *const platforms[] = {"rusticl", "Broken", "Intel", "NVIDIA", "AMD", "Intel"};
@@ -238,3 +240,5 @@ ClResult clReleaseKernel(ClKernel kernel)
     mock_delete(kernel, KERNEL);
     return OCL_SUCCESS;
 }
+
+/* NOLINTEND(misc-unused-parameters) */

@@ -5,6 +5,8 @@
 #include "device/opencl/probes.h"
 #include "opencl.h"
 
+/* NOLINTBEGIN(misc-unused-parameters): the standard dictates them */
+
 typedef struct MockQueue {
     Stream work;
     uint64_t flushed; /* steps */
@@ -308,3 +310,5 @@ ClResult clEnqueueNDRangeKernel(ClQueue queue, ClKernel handle, uint32_t dimensi
         mock_launch(work_of(queue), &dispatch, (Hardware){32});
     return OCL_SUCCESS;
 }
+
+/* NOLINTEND(misc-unused-parameters) */
