@@ -13,7 +13,6 @@ enum { PCI_VENDOR_MICROSOFT = 0x1414 };
 typedef struct Candidate {
     OpenclDevice device;
     bool integrated;
-    bool third_party; /* its platform is not the GPU vendor's own */
     bool has_address;
     uint32_t address[4]; /* on the PCI bus */
 } Candidate;
@@ -70,7 +69,7 @@ static Candidate examine(const OpenclApi *api, ClPlatform platform, ClDevice id)
         *--end = '\0';
 
     found.integrated = fv_opencl_device_number(api, id, OCL_DEVICE_HOST_UNIFIED_MEMORY);
-    found.third_party = is_third_party(api, platform);
+    found.device.third_party = is_third_party(api, platform);
     found.has_address = api->clGetDeviceInfo(id, OCL_DEVICE_PCI_BUS_INFO_KHR, sizeof(found.address),
                                              found.address, NULL) == OCL_SUCCESS;
     return found;
@@ -79,7 +78,7 @@ static Candidate examine(const OpenclApi *api, ClPlatform platform, ClDevice id)
 /* Lower comes first. */
 static int rank(const Candidate *candidate)
 {
-    return 4 * !candidate->device.gpu + 2 * candidate->third_party + candidate->integrated;
+    return 4 * !candidate->device.gpu + 2 * candidate->device.third_party + candidate->integrated;
 }
 
 /* Keeps the list in order of rank, and otherwise in the loader's order. */

@@ -11,6 +11,7 @@ typedef struct OpenclDevice {
     ClDevice id;
     uint32_t vendor; /* its PCI number */
     bool gpu;
+    bool third_party; /* its platform is not the vendor's own */
     char name[OPENCL_TEXT_SIZE];
 } OpenclDevice;
 

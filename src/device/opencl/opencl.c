@@ -47,8 +47,10 @@ static FoveaStatus opencl_open(Driver **driver, const DeviceParams *params, Fove
 static void opencl_close(Driver *driver)
 {
     Opencl *cl = (Opencl *)driver;
-    if (cl->own_queue)
-        fv_opencl_destroy_queue(driver, (Queue *)cl->own_queue);
+    if (cl->own_queue) {
+        fv_opencl_finish(driver, (Queue *)cl->own_queue, NULL);
+        cl->api.clReleaseCommandQueue(cl->own_queue);
+    }
     fv_submitter_stop(cl->submitter);
     fv_opencl_release_kernels(cl);
     if (cl->context)

@@ -24,20 +24,37 @@ static ClResult copy_rectangle(const OpenclApi *api, ClQueue queue, const CopyOr
                                         NULL);
 }
 
+/* Copies `size` bytes that start `row` rows into each side. */
+static ClResult copy_bytes(const OpenclApi *api, ClQueue queue, CopyOrder copy, size_t row,
+                           size_t size)
+{
+    CopySide *to = &copy.to, *from = &copy.from;
+    const size_t to_skip = row * to->stride, from_skip = row * from->stride;
+    to->device.offset += to_skip;
+    from->device.offset += from_skip;
+    if (from->host)
+        return api->clEnqueueWriteBuffer(queue, to->device.buffer, false, to->device.offset, size,
+                                         (const char *)from->host + from_skip, 0, NULL, NULL);
+    if (to->host)
+        return api->clEnqueueReadBuffer(queue, from->device.buffer, false, from->device.offset,
+                                        size, (char *)to->host + to_skip, 0, NULL, NULL);
+    copy.size = to->stride = from->stride = size;
+    copy.height = 1;
+    return copy_rectangle(api, queue, &copy);
+}
+
 static ClResult enqueue_copy(const OpenclApi *api, ClQueue queue, const CopyOrder *copy)
 {
-    const CopySide *to = &copy->to, *from = &copy->from;
-    assert(to->device.buffer || from->device.buffer);
-    const bool contiguous =
-        copy->height == 1 || (to->stride == copy->size && from->stride == copy->size);
-    const size_t size = copy->size * copy->height;
-    if (contiguous && from->host)
-        return api->clEnqueueWriteBuffer(queue, to->device.buffer, false, to->device.offset, size,
-                                         from->host, 0, NULL, NULL);
-    if (contiguous && to->host)
-        return api->clEnqueueReadBuffer(queue, from->device.buffer, false, from->device.offset,
-                                        size, to->host, 0, NULL, NULL);
-    return copy_rectangle(api, queue, copy);
+    assert(copy->to.device.buffer || copy->from.device.buffer);
+    if (copy->height == 1 || (copy->to.stride == copy->size && copy->from.stride == copy->size))
+        return copy_bytes(api, queue, *copy, 0, copy->size * copy->height);
+
+    /* NVIDIA's driver wants room for a whole stride in a rectangle's last row, where a buffer may
+     * end sooner. So that row goes by itself. */
+    CopyOrder upper = *copy;
+    upper.height--;
+    const ClResult result = copy_rectangle(api, queue, &upper);
+    return result == OCL_SUCCESS ? copy_bytes(api, queue, *copy, upper.height, copy->size) : result;
 }
 
 static ClResult enqueue_zero(const OpenclApi *api, ClQueue queue, const ZeroOrder *zero)

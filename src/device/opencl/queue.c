@@ -4,9 +4,15 @@
 
 #include "device/opencl/opencl.h"
 
+/* Mesa's rusticl 26.2 gave wrong results and a corrupt heap when several queues ran at once on
+ * llvmpipe. So on a platform that is not the vendor's own, the first queue serves as all. */
 FoveaStatus fv_opencl_create_queue(Driver *driver, Queue **queue, FoveaError *error)
 {
     const Opencl *cl = (const Opencl *)driver;
+    if (cl->device.third_party && cl->own_queue) {
+        *queue = (Queue *)cl->own_queue;
+        return FOVEA_OK;
+    }
     ClResult result;
     *queue = (Queue *)cl->api.clCreateCommandQueue(cl->context, cl->device.id, 0, &result);
     return fv_opencl_check(result, "create a queue", error);
@@ -14,8 +20,10 @@ FoveaStatus fv_opencl_create_queue(Driver *driver, Queue **queue, FoveaError *er
 
 void fv_opencl_destroy_queue(Driver *driver, Queue *queue)
 {
+    const Opencl *cl = (const Opencl *)driver;
     fv_opencl_finish(driver, queue, NULL);
-    ((const Opencl *)driver)->api.clReleaseCommandQueue((ClQueue)queue);
+    if ((ClQueue)queue != cl->own_queue) /* that lasts until the device is closed */
+        cl->api.clReleaseCommandQueue((ClQueue)queue);
 }
 
 /* It waits even after a failure, since earlier work may still use the caller's memory. */

@@ -215,8 +215,8 @@ static Rows rectangle(ClBuffer buffer, const void *host, const size_t *origin, c
                       size_t stride)
 {
     REQUIRE(stride >= extent[0] && extent[2] == 1 && origin[2] == 0);
-    const size_t offset = origin[0] + origin[1] * stride,
-                 size = (extent[1] - 1) * stride + extent[0];
+    const size_t offset = origin[0] + origin[1] * stride;
+    const size_t size = extent[1] * stride; /* with all of the last row, as NVIDIA demands */
     return (Rows){.data = buffer ? range_of(buffer, offset, size) : (char *)host + offset,
                   .stride = (ptrdiff_t)stride};
 }
