@@ -18,7 +18,7 @@ DEVICE void colour_convert(Work w, ColourArgs args, LOCAL NoLocal *unused,
     UNROLL
     for (int y = 0; y < 2; y++) {
         if (top + y == args.height)
-            return;
+            continue; /* with a return, Intel's OpenCL keeps the quad in scratch memory */
         const Rgb even = colour_light(&args.light, quad.at[y][0]);
         const Rgb odd = colour_light(&args.light, quad.at[y][1]);
         const float evens[3] = {even.r, even.g, even.b}, odds[3] = {odd.r, odd.g, odd.b};
