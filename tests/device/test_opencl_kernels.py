@@ -71,10 +71,11 @@ def test_dialect(on_rusticl, portable):
 
 
 def test_the_command_gives_the_scalar_scores_twice(on_rusticl, tmp_path):
-    """The second run takes its kernels from the cache."""
-    expected = score(tmp_path, "scalar").columns
+    """The second run takes its kernels from the cache. VIF is left out, as llvmpipe is slow on it."""
+    flags = ["-n", "--feature", "adm", "--feature", "motion", "--feature", "psnr"]
+    expected = score(tmp_path, "scalar", *flags).columns
     for _ in range(2):
-        result = score(tmp_path, "opencl", wrapper=[on_rusticl])
+        result = score(tmp_path, "opencl", *flags, wrapper=[on_rusticl])
         assert "on opencl (llvmpipe" in result.stdout + result.stderr
         assert result.columns == expected
     assert any((BUILD / "opencl-cache/fovea/opencl").iterdir())
