@@ -71,7 +71,7 @@ def test_dialect(on_rusticl, portable):
 
 
 def test_the_command_gives_the_scalar_scores_twice(on_rusticl, tmp_path):
-    """The second run takes its kernels from the cache. VIF is left out, as llvmpipe is slow on it."""
+    """The second run uses the cache. VIF takes llvmpipe too long to compile."""
     flags = ["-n", "--feature", "adm", "--feature", "motion", "--feature", "psnr"]
     expected = score(tmp_path, "scalar", *flags).columns
     for _ in range(2):
