@@ -7,8 +7,8 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 # Each bar's label, the first heading of its table, and the first cell of its rows.
 BARS = {
-    "v0.6.1, Intel": ("Fovea's tier", "AVX-512"),
-    "v0.6.1, Intel with VNNI": ("Fovea's tier", "AVX-512 VNNI"),
+    "v0.6.1, Intel": ("Fovea's code", "AVX-512"),
+    "v0.6.1, Intel with VNNI": ("Fovea's code", "AVX-512 VNNI"),
     "v0.6.1, AMD": ("work", "v0.6.1"),
     "v0.6.1 with NEG, AMD": ("work", "v0.6.1+neg"),
     "v1, AMD": ("work", "v1"),
@@ -35,7 +35,8 @@ def draw(bars: dict[str, tuple[float, float]]) -> str:
         '<text x="16" y="26" font-size="16" font-weight="bold">Speed against libvmaf 3.2, '
         "on the same CPU and threads</text>",
         '<text x="16" y="46" fill="#616e7c" font-size="12">Dark: the slowest row. '
-        "Light: the fastest. Raw video, on an Intel Emerald Rapids and (release 6091235) an AMD Zen 5.</text>",
+        "Light: the fastest. Raw video, on an Intel Emerald Rapids and "
+        "(release 6091235) an AMD Zen 5.</text>",
     ]
     for row, (label, (low, high)) in enumerate({"libvmaf": (1.0, 1.0), **bars}.items()):
         y = TOP + PITCH * row
@@ -48,7 +49,10 @@ def draw(bars: dict[str, tuple[float, float]]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
+def chart() -> str:
+    page = (DOCS / "performance.md").read_text()
+    return draw({label: speed_range(page, *place) for label, place in BARS.items()})
+
+
 if __name__ == "__main__":
-    text = (DOCS / "performance.md").read_text()
-    ranges = {label: speed_range(text, *place) for label, place in BARS.items()}
-    (DOCS / "speed.svg").write_text(draw(ranges))
+    (DOCS / "speed.svg").write_text(chart())

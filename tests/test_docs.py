@@ -1,6 +1,7 @@
 """The docs stay true to the code."""
 
 import re
+import runpy
 import subprocess
 import sys
 
@@ -8,6 +9,12 @@ import sys
 def test_the_metric_tables_are_current(root, build_dir):
     script = root / "tools/metric_tables.py"
     subprocess.run([sys.executable, script, "--check", "--build", build_dir], check=True)
+
+
+def test_the_chart_shows_the_tables_of_the_performance_page(root):
+    assert (root / "docs/speed.svg").read_text() == runpy.run_path(root / "bench/chart.py")[
+        "chart"
+    ]()
 
 
 def prose(page):
