@@ -201,7 +201,7 @@ def test_ffmpeg_can_be_replaced(unpacked, videos, expected, tmp_path):
     other = toolchain("ffmpeg_latest") / "lib"
     tree = shutil.copytree(unpacked, tmp_path / "fovea", symlinks=True)
     command = tree / "bin/fovea", *JOB, "--filter-dis", "eq=contrast=1"
-    assert "'eq'" in run(*command, cwd=videos, status=1)
+    assert "'eq'" in run(*command, cwd=videos, status=2)
 
     for ours in tree.glob("lib/lib*-fovea.so.*"):
         theirs = other / ours.name.replace("-fovea", "")
