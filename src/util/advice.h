@@ -23,4 +23,11 @@
 #define ADVICE_ON_FFMPEG "install or unpack Fovea again, and keep its files together"
 #endif
 
+/* Ends a message about a decoder or a filter that FFmpeg lacks. */
+#if FV_INSTALLED_BY_DOWNLOAD
+#define ADVICE_ON_FORMATS "; Fovea's FFmpeg is a small one, so pipe Y4M from a full ffmpeg"
+#else
+#define ADVICE_ON_FORMATS ""
+#endif
+
 #endif

@@ -150,6 +150,7 @@ def test_the_zip_scores_under_wine(downloads, videos, expected, tmp_path):
     }
     assert scores(videos, *wine, *JOB, env=env) == expected
     assert scores(videos, *wine, *JOB, "--filter-dis", "hflip,hflip", env=env) == expected
+    assert [path.parent for path in tree.rglob("libvmaf.dll.a")] == [tree / "libvmaf/lib"]
     check_back_ends(*wine, cwd=videos, env=env)
 
     # Wine could supply a DLL that Windows lacks, so the imports are checked by name.
@@ -201,7 +202,7 @@ def test_ffmpeg_can_be_replaced(unpacked, videos, expected, tmp_path):
     other = toolchain("ffmpeg_latest") / "lib"
     tree = shutil.copytree(unpacked, tmp_path / "fovea", symlinks=True)
     command = tree / "bin/fovea", *JOB, "--filter-dis", "eq=contrast=1"
-    assert "'eq'" in run(*command, cwd=videos, status=2)
+    assert "pipe Y4M from a full ffmpeg" in run(*command, cwd=videos, status=2)
 
     for ours in tree.glob("lib/lib*-fovea.so.*"):
         theirs = other / ours.name.replace("-fovea", "")

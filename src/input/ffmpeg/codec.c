@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "input/ffmpeg/lane.h"
+#include "util/advice.h"
 
 #ifdef AV_CODEC_FLAG_COPY_OPAQUE
 #define FRAME_ID(frame) ((int64_t)(intptr_t)(frame)->opaque)
@@ -149,7 +150,8 @@ FoveaStatus fv_codec_open(Codec *codec, const CodecParams *params, FoveaError *e
     const AVCodecParameters *declared = params->stream->codecpar;
     const AVCodec *kind = avcodec_find_decoder(declared->codec_id);
     if (!kind)
-        return fv_fail(error, FOVEA_ERR_UNSUPPORTED, "this FFmpeg has no decoder for %s",
+        return fv_fail(error, FOVEA_ERR_UNSUPPORTED,
+                       "this FFmpeg has no decoder for %s" ADVICE_ON_FORMATS,
                        avcodec_get_name(declared->codec_id));
     AVCodecContext *context = codec->context = avcodec_alloc_context3(kind);
     if (!context || !(codec->previous = av_frame_alloc()) ||

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "os/library.h"
+#include "util/advice.h"
 
 /* What FFmpeg was given as --build-suffix. */
 #ifndef FFMPEG_BUILD_SUFFIX
@@ -63,8 +64,9 @@ static FoveaStatus failure(const Filter *filter, FoveaStatus status, int code, F
 {
     if (code == AVERROR(ENOMEM))
         return fv_no_memory(error);
-    return fv_fail(error, status, "the filter \"%.120s\" fails: %s", filter->params.chain,
-                   *filter->first_error ? filter->first_error : av_err2str(code));
+    const char *advice = code == AVERROR_FILTER_NOT_FOUND ? ADVICE_ON_FORMATS : "";
+    return fv_fail(error, status, "the filter \"%.120s\" fails: %s%s", filter->params.chain,
+                   *filter->first_error ? filter->first_error : av_err2str(code), advice);
 }
 
 FoveaStatus fv_filter_open(Filter **result, const FilterParams *params, FoveaError *error)
