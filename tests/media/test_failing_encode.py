@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import wave
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,7 @@ def score(studio, reference, encodes, *flags, **kwargs):
     [
         ("absent.mkv", None, [], "No such file"),
         (".", None, [], "Is a directory"),
-        ("a.srt", None, ["--crop", "auto"], "has no video stream"),
+        ("a.wav", None, ["--crop", "auto"], "has no video stream"),
         ("bad.mkv", f"{FFV1} -vf crop=72:72", [], "the shapes differ"),
         ("bad.mkv", f"{FFV1} -color_trc smpte2084", ["--size", "64x36"], "HDR (PQ)"),
         ("bad.mkv", f"{FFV1} -s 64x36", ["--crop-dis", "96:54:0:0"], "is not within 64x36"),
@@ -39,7 +40,9 @@ def score(studio, reference, encodes, *flags, **kwargs):
 def test_an_encode_that_cannot_start_fails_alone(studio, bad, options, flags, reason):
     reference = studio.ffmpeg("src.y4m", f"{FFV1} -color_trc bt709", "ref.mkv")
     good = studio.ffmpeg(reference, studio.LOSSY, "good.mp4")
-    Path("a.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nNo video\n")
+    with wave.open("a.wav", "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(1600))
     if options:
         studio.ffmpeg("src.y4m", options, bad)
     alone = studio.run(reference, good, *flags).log

@@ -115,4 +115,5 @@ def test_encrypted_segments_are_refused(studio):
     Path("key_info").write_text("key\nkey\n")
     options = f"{studio.LOSSLESS} {HLS} -hls_key_info_file key_info"
     result = studio.run("src.y4m", studio.ffmpeg("src.y4m", options, "a.m3u8"), status=2)
-    assert "a0.ts: it is encrypted" in result.err
+    # The second comes from the FFmpeg of a download, which has no code for decrypting.
+    assert "a0.ts: it is encrypted" in result.err or "an encrypted segment" in result.err

@@ -78,7 +78,7 @@ def test_dolby_vision(studio, tagged, profile, codes):
 
 def test_a_containers_crop(studio):
     plugin = os.environ.get("FOVEA_FFMPEG_PLUGIN", studio.build_dir / "fovea-ffmpeg.so")
-    if int(re.search(rb"libavcodec\.so\.(\d+)", Path(plugin).read_bytes())[1]) < 61:
+    if int(re.search(rb"libavcodec[-a-z]*\.so\.(\d+)", Path(plugin).read_bytes())[1]) < 61:
         pytest.skip("FFmpeg exports a container's crop only from 7.1 on")
     whole = studio.ffmpeg("src.y4m", f"-frames:v 2 {studio.LOSSLESS}", "whole.mp4")
     aperture = struct.pack(">8i", 96, 1, 60, 1, 8, 1, 0, 1)  # 96x60, 8 to the right of the middle

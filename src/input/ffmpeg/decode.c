@@ -189,6 +189,8 @@ static FoveaStatus refuse_damage(FoveaError *error)
 static FoveaStatus finish(Decoding *decoding, FoveaError *error)
 {
     const int code = decoding->input_ended;
+    if (code == AVERROR(EPERM) && decoding->demuxer.segment_failed)
+        return fv_fail(error, FOVEA_ERR_DATA, UNREADABLE_SEGMENTS);
     if (code != AVERROR_EOF && code != AVERROR_INVALIDDATA)
         return av_failure(error, "cannot be read further", code);
     const bool damaged =

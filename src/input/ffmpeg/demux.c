@@ -70,8 +70,7 @@ static FoveaStatus read_header(Demuxer *demuxer, const char *name, const AVInput
     format->opaque = demuxer;
     int code = avformat_open_input(&demuxer->format, name, kind, options);
     if (code < 0 && strcmp(demuxer->container, "hls") == 0)
-        return av_failure(error, "the playlist's segments cannot be read as local media files",
-                          code);
+        return av_failure(error, UNREADABLE_SEGMENTS, code);
     if (code < 0)
         return av_failure(error,
                           demuxer->params->files.main.size < 0

@@ -4,6 +4,11 @@
 
 #include "input/ffmpeg/internal.h"
 
+/* An FFmpeg without the protocol for a segment refuses it before the host can say why. */
+#define UNREADABLE_SEGMENTS                                                                        \
+    "the playlist's segments cannot be read as local media files; it may not name a URL or an "    \
+    "encrypted segment"
+
 typedef struct Demuxer {
     const DecoderParams *params;
     AVIOContext *io;
