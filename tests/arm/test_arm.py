@@ -14,7 +14,8 @@ from test_conformance import GROUPS, check
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build-arm"
-WITH_NEON = re.findall(r"^\| `(\w+)`.*, NEON \|", (ROOT / "docs/metrics.md").read_text(), re.M)
+OVERVIEW = (ROOT / "docs/metrics.md").read_text().split("table: overview")[1].split("<!-- end")[0]
+WITH_NEON = re.findall(r"^\| `(?!null)(\w+)`(?!.*no NEON code)", OVERVIEW, re.M)
 IN_INTEGERS = ["adm", "cambi", "motion", "psnr", "vif"]
 PROGRAMS = sorted(
     f"{source.parent.name}_{source.stem}"

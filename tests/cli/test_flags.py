@@ -52,7 +52,7 @@ RAW = ["-w", "48", "-h", "36", "-p", "420", "-b", "8"]
         (["-n"], "nothing to score"),
         (["--precision", "18"], "--precision"),
         (["--precision", "0"], "--precision"),
-        (["--backend", "opencl"], "opencl"),
+        (["--backend", "vulkan"], "vulkan"),
         (["--backend", "cuda", "--no_cuda"], "forbidden"),
         (["--backend", "cuda", "--gpumask", "1"], "forbidden"),
         (["--hip_device", "1"], "contradicts"),
