@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""man_page.py HELP.c VERSION: print the manual page, made from the text of --help.
+"""man_page.py HELP.c VERSION BACKEND...: print the manual page, made from the text of --help.
 
 It reads the source and not the program's output, so that it also works in a cross build.
 """
@@ -40,6 +40,9 @@ def main() -> None:
     for line in filter(None, body):
         if flag := re.fullmatch(r" {2,6}(-.*?)(?: {2,}(.*))?", line):
             print(f".TP\n\\fB{escape(flag[1])}\\fR\n{escape(flag[2] or '')}")
+            if flag[1].startswith("--BACKEND_device"):
+                for name in sys.argv[3:]:
+                    print(".br\n" + escape(f"--no_{name}, --{name}_device"))
         elif line.startswith(" "):
             print(escape(line.strip()))
         else:

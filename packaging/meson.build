@@ -12,7 +12,7 @@ import('pkgconfig').generate(
 custom_target(
   input: ['man_page.py', '../cli/help.c'],
   output: 'fovea.1',
-  command: [python, '@INPUT@', meson.project_version()],
+  command: [python, '@INPUT@', meson.project_version(), vendors],
   capture: true,
   install: true,
   install_dir: get_option('mandir') / 'man1',
