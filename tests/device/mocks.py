@@ -51,6 +51,8 @@ def environment(build, backend, folder, rocm=7):
         folder = folder / "loader"
         folder.mkdir()
         (folder / "libOpenCL.so.1").symlink_to(mock_library(build, "OpenCL"))
+        # SYCL's run-time would bring a loader of its own, under the same name.
+        settings["FOVEA_SYCL_PLUGIN"] = str(folder / "absent")
     else:
         if "gfx90a" not in amd_archs(build):
             pytest.skip(f"the mock's first GPU is a gfx90a, for which {build.name} has no code")
