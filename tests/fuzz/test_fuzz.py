@@ -94,7 +94,8 @@ SEEDS = {"log": log_seeds, "y4m": y4m_seeds, "model": model_seeds, "options": op
 
 def compile_fuzzer(root, build_dir, name, program):
     flags = ["-O1", "-g", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64", "-fno-sanitize-recover=all"]
-    flags += ["-fsanitize=fuzzer,address,undefined", "-Iinclude", "-Isrc", f"-I{build_dir}"]
+    flags += ["-fsanitize=fuzzer,address,undefined", "-Iinclude", "-Isrc"]
+    flags += [f"-I{build_dir}", f"-I{build_dir}/src"]
     libraries = [build_dir / "src/libfovea.a", "-ljansson"]
     sources = [f"tests/fuzz/{name}.c", *SOURCES[name]]
     subprocess.run([COMPILER, *flags, *sources, *libraries, "-o", program], cwd=root, check=True)
