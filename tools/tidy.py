@@ -42,6 +42,7 @@ def is_clean(source: Path, build: str, flags: list[str]) -> bool:
 def compiled_by_tests() -> dict[Path, list[str]]:
     """Sources that no build has, with the flags they need beyond those of their neighbours."""
     found: dict[Path, list[str]] = {path: [] for path in Path("tests/fuzz").resolve().glob("*.c")}
+    found[Path("tests/device/opencl_declarations.c").resolve()] = []
     rocm = subprocess.check_output(["tools/toolchain", "--path", "rocm_headers"], text=True).strip()
     if rocm:
         source = Path("tests/device/rocm_declarations.c").resolve()

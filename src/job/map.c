@@ -27,9 +27,11 @@ static FoveaStatus open_map_job(MapJob *map, FoveaJob *job, int encode, const ch
     TRY(fovea_map_find(name, &(FoveaMapInfo)FOVEA_MAP_INFO_INIT, error));
     if (!fovea_job_encode(job, encode))
         return fv_fail(error, FOVEA_ERR_ARGUMENT, "the job has no encode %d", encode);
-    if (job->encodes[encode].rejected)
-        return fv_fail(error, job->encodes[encode].status, "%s",
-                       job->encodes[encode].error.message);
+    if (job->encodes[encode].rejected) {
+        const FoveaStatus status = job->encodes[encode].status;
+        assert(status < 0);
+        return fv_fail(error, status, "%s", job->encodes[encode].error.message);
+    }
     *map = (MapJob){job, &job->encodes[encode], name, FOVEA_MAP_CLIP_INIT};
     return FOVEA_OK;
 }

@@ -64,7 +64,9 @@ static FoveaStatus failure(const Filter *filter, FoveaStatus status, int code, F
 {
     if (code == AVERROR(ENOMEM))
         return fv_no_memory(error);
-    const char *advice = code == AVERROR_FILTER_NOT_FOUND ? ADVICE_ON_FORMATS : "";
+    const char *advice = "";
+    if (code == AVERROR_FILTER_NOT_FOUND)
+        advice = ADVICE_ON_FORMATS;
     return fv_fail(error, status, "the filter \"%.120s\" fails: %s%s", filter->params.chain,
                    *filter->first_error ? filter->first_error : av_err2str(code), advice);
 }
