@@ -111,6 +111,17 @@ def test_the_device_is_found_when_an_input_needs_ffmpeg(fovea, build_dir, tmp_pa
     assert "on sycl" in result.stdout + result.stderr
 
 
+def test_the_systems_opencl_devices_stay_in_view(fovea):
+    def devices(**settings):
+        listing = run(fovea, "--list", "devices", **settings).stdout
+        return set(re.findall(r"opencl +\d+ +(.+)", listing))
+
+    without_sycl = devices(FOVEA_SYCL_PLUGIN="/absent/plugin.so")
+    if not without_sycl:
+        pytest.skip("the system has no OpenCL driver, such as Debian's pocl-opencl-icd")
+    assert without_sycl <= devices()
+
+
 def test_the_plugin_is_found_beside_the_command_or_by_name(score, fovea, tmp_path):
     expected = score(backend="scalar").columns
     (tmp_path / "link").symlink_to(fovea)
