@@ -124,7 +124,7 @@ FOVEA_API FoveaStatus fovea_try_send(FoveaContext *ctx, const FoveaPicture *refe
 /* As fovea_send(), for a caller that numbers the frames; fovea_send() then goes on from `frame`.
  * The first may have any number. A temporal metric, such as VMAF's motion, takes it for the clip's
  * start and needs the rest in order; without one, any order will do. A frame that is sent again
- * keeps its first scores, with a warning. */
+ * keeps its first scores, with a warning. A log pools from the lowest number. */
 FOVEA_API FoveaStatus fovea_send_at(FoveaContext *ctx, int64_t frame, const FoveaPicture *reference,
                                     const FoveaPicture *distorted);
 /* Waits until the pairs sent so far are measured. Temporal scores may still need later frames. */

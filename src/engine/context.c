@@ -7,6 +7,7 @@
 #include "engine/colour.h"
 #include "engine/pipeline.h"
 #include "picture/picture.h"
+#include "scores/table.h"
 #include "util/text.h"
 
 static FoveaStatus read_params(FoveaParams *params, const FoveaParams *given, FoveaError *error)
@@ -177,7 +178,7 @@ static FoveaStatus check_number(FoveaContext *ctx, int64_t number)
         return fv_fail(&ctx->error, FOVEA_ERR_ARGUMENT, "frame numbers go from 0 to %u",
                        UINT32_MAX);
     const int64_t following = fv_following_number(&ctx->numbering);
-    if (!ctx->numbering.count || number == following || fv_number_is_taken(&ctx->numbering, number))
+    if (!ctx->numbering.count || number == following)
         return FOVEA_OK;
     const Metric *metric = temporal_metric(ctx);
     if (metric)
@@ -195,13 +196,22 @@ static void drop_repeated_frame(FoveaContext *ctx, FoveaPicture pictures[FRAME_P
         fovea_picture_release(&pictures[i]);
 }
 
+static void count_frame(FoveaContext *ctx, int64_t number)
+{
+    if (!ctx->numbering.count || number < fv_scores_start(ctx->scores))
+        fv_scores_set_start(ctx->scores, number);
+    fv_numbering_advance(&ctx->numbering);
+}
+
 /* `converted` is a pair, or NULL. */
 static FoveaStatus send(FoveaContext *ctx, int64_t number, const FoveaPicture *reference,
                         const FoveaPicture *distorted, const FoveaPicture *converted, bool wait)
 {
     FoveaPicture pictures[FRAME_PICTURES] = {0};
     TRY(check_open(ctx));
-    TRY(check_number(ctx, number));
+    const bool repeated = fv_number_is_taken(&ctx->numbering, number);
+    if (!repeated)
+        TRY(check_number(ctx, number));
     TRY(import_pair(ctx, reference, distorted, pictures));
     if (converted)
         TRY(import_pair(ctx, &converted[SIDE_REF], &converted[SIDE_DIS],
@@ -210,7 +220,7 @@ static FoveaStatus send(FoveaContext *ctx, int64_t number, const FoveaPicture *r
         TRY(fv_configure(ctx, pictures));
     TRY(fv_check_tags(ctx, pictures));
     TRY(fv_check_memory(ctx, pictures));
-    if (fv_number_is_taken(&ctx->numbering, number)) {
+    if (repeated) {
         drop_repeated_frame(ctx, pictures);
         return FOVEA_OK;
     }
@@ -218,7 +228,7 @@ static FoveaStatus send(FoveaContext *ctx, int64_t number, const FoveaPicture *r
         return fv_keep_failure(ctx, fv_no_memory(&ctx->error));
     const FoveaStatus status = fv_pipeline_send(ctx->pipeline, pictures, wait);
     if (status == FOVEA_OK)
-        fv_numbering_advance(&ctx->numbering);
+        count_frame(ctx, number);
     return fv_keep_failure(ctx, status);
 }
 

@@ -106,7 +106,7 @@ bool fv_report_pool(Report *report, int column, int method, double *value)
         return false;
     const FoveaScores *scores = report->run->scores;
     const FoveaStatus status =
-        fovea_scores_pool(scores, index, (FoveaPooling)method, fv_scores_first_frame(scores),
+        fovea_scores_pool(scores, index, (FoveaPooling)method, fv_scores_start(scores),
                           report->frames - 1, value);
     if (status == FOVEA_ERR_MEMORY)
         writer_fail(&report->out, status);

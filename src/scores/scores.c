@@ -34,7 +34,7 @@ struct FoveaScores {
     Mutex mutex;
     unsigned subsample;
     int64_t frames;
-    int64_t first_frame; /* the lowest that holds a score */
+    int64_t start;
     Column *columns;
     int column_count;
     Aggregate *aggregates;
@@ -55,8 +55,7 @@ FoveaScores *fovea_scores_create(unsigned subsample)
 {
     FoveaScores *scores = malloc(sizeof(*scores));
     if (scores)
-        *scores = (FoveaScores){MUTEX_INIT, .subsample = subsample ? subsample : 1,
-                                .first_frame = MAX_FRAME};
+        *scores = (FoveaScores){MUTEX_INIT, .subsample = subsample ? subsample : 1};
     return scores;
 }
 
@@ -210,12 +209,19 @@ int64_t fovea_scores_frames(const FoveaScores *scores)
     return frames;
 }
 
-int64_t fv_scores_first_frame(const FoveaScores *scores)
+int64_t fv_scores_start(const FoveaScores *scores)
 {
     lock(scores);
-    const int64_t first = scores->first_frame < scores->frames ? scores->first_frame : 0;
+    const int64_t start = scores->start;
     unlock(scores);
-    return first;
+    return start;
+}
+
+void fv_scores_set_start(FoveaScores *scores, int64_t frame)
+{
+    lock(scores);
+    scores->start = frame;
+    unlock(scores);
 }
 
 static FoveaStatus set(FoveaScores *scores, Column *column, int64_t frame, double value)
@@ -236,8 +242,6 @@ static FoveaStatus set(FoveaScores *scores, Column *column, int64_t frame, doubl
     column->logged_methods = 0;
     if (frame >= scores->frames)
         scores->frames = frame + 1;
-    if (frame < scores->first_frame)
-        scores->first_frame = frame;
     return FOVEA_OK;
 }
 

@@ -6,8 +6,10 @@
 
 enum { POOLING_METHODS = FOVEA_POOL_P99 + 1 };
 
-/* The lowest frame that holds a score, or 0. A caller may have sent only a part of a clip. */
-int64_t fv_scores_first_frame(const FoveaScores *scores);
+/* The frame from which a log pools. It is 0, unless a caller of fovea_send_at() sent only later
+ * ones: a table that merely lacks its first frames has no pooled scores. */
+int64_t fv_scores_start(const FoveaScores *scores);
+void fv_scores_set_start(FoveaScores *scores, int64_t frame);
 
 /* Sets the subsampling and the length, which a log states only after its rows. No other thread may
  * know the table yet. */
