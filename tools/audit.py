@@ -213,7 +213,7 @@ def read_opencl(build: Path, modules: str = "*") -> list[Usage]:
         return []
     ocloc = Ocloc(build)
     print(f"opencl: ocloc {ocloc.version}")
-    sources = build.glob(f"src/device/opencl/{modules}.cl")
+    sources = build.glob(f"src/device/{modules}.cl")
     kernels = [(source, name) for source in sources for name in opencl_kernels(source)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(lambda kernel: read_opencl_kernel(ocloc, *kernel), kernels))

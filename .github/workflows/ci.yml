@@ -31,7 +31,7 @@ jobs:
         run: PATH="/usr/bin:$PATH" make WERROR=true MESON_FLAGS='-Dtests=true -Dffmpeg=enabled'
       - name: Compile the shaders with Apple's compiler
         run: |
-          for shader in build/src/device/metal/*.metal; do
+          for shader in build/src/device/*.metal; do
             xcrun -sdk macosx metal -std=macos-metal2.3 -fno-fast-math -c "$shader" -o "$shader.air"
           done
       - name: Run the tests that need nothing of Linux

@@ -33,7 +33,7 @@ MODULES = re.findall(
 
 def shader_of(build, module):
     mocks.need_backend(build, "metal")
-    return (build / "src/device/metal" / f"{module}.metal").read_text()
+    return (build / f"src/device/{module}.metal").read_text()
 
 
 def faults_in(shader, folder):

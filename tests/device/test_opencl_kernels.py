@@ -112,7 +112,7 @@ def test_pocl_is_right_or_refused(tmp_path):
 def clang(module, *flags):
     if not shutil.which("clang-19"):
         pytest.skip("there is no clang-19; `tools/setup test` installs it")
-    source = BUILD / f"src/device/opencl/{module}.cl"
+    source = BUILD / f"src/device/{module}.cl"
     kernel = re.findall(r"\bK\((\w+),", source.read_text())[-1]
     wanted = [f"-DKERNEL={kernel}", f"-DWANT_{kernel}=1"]
     result = mocks.run(["clang-19", "-x", "cl", "-cl-std=CL1.2", *wanted, *flags, source], None)

@@ -5,28 +5,9 @@ if not get_option('opencl').require(suits, error_message: 'OpenCL needs a 64-bit
   subdir_done()
 endif
 
-foreach module, header : kernel_modules + {'own': 'device/opencl/kernels.h'}
-  wrapper = configure_file(
-    input: 'module.cl.in',
-    output: module + '.wrapper',
-    configuration: {'MODULE': module, 'HEADER': header},
-  )
-  text = custom_target(
-    input: wrapper,
-    output: module + '.cl',
-    depfile: module + '.d',
-    command: [
-      python, files('../../../tools/inline_includes.py'), meson.project_source_root() / 'src',
-      '@INPUT@', '@OUTPUT@', '--depfile', '@DEPFILE@',
-    ],
-  )
-  sources += custom_target(
-    input: text,
-    output: 'opencl_' + module + '.c',
-    command: [python, embed_binary, '--text', 'fv_opencl_module_' + module, '@INPUT@', '@OUTPUT@'],
-  )
-endforeach
-
+text_backends += {
+  'opencl': {'suffix': '.cl', 'modules': kernel_modules + {'own': 'device/opencl/kernels.h'}},
+}
 backends += 'opencl'
 sources += files(
   'api.c',
