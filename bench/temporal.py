@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from stills import ROOT, VSZIP, Command, print_table, printed_seconds, processor_seconds
+from one_core import ROOT, VSZIP, Command, print_table, printed_seconds, processor_seconds
 
 CLIP_FRAMES = 24
 # Two lengths of run. The shorter one fills ColorVideoVDP's history.
