@@ -1,4 +1,4 @@
-"""The OpenCL kernels under real compilers: Mesa's rusticl, PoCL, clang for NVIDIA, and ocloc."""
+"""The OpenCL kernels under real compilers: Mesa's rusticl, Intel's two, PoCL, and clang."""
 
 import json
 import os
@@ -71,7 +71,7 @@ def test_dialect(on_rusticl, portable):
 
 
 def test_the_command_gives_the_scalar_scores_twice(on_rusticl, tmp_path):
-    """The second run uses the cache. VIF takes llvmpipe too long to compile."""
+    """The second run uses the cache. VIF is left to the full run: it compiles for over a minute."""
     flags = ["-n", "--feature", "adm", "--feature", "motion", "--feature", "psnr"]
     expected = score(tmp_path, "scalar", *flags).columns
     for _ in range(2):
@@ -95,6 +95,14 @@ def test_conformance_cases_have_scalars_bits(on_rusticl, shared):
     check = [sys.executable, shared / "conformance/check"]
     result = mocks.run([*check, opencl, "--same-as", f"{program} --backend scalar"], environment())
     assert result.returncode == 0, result.stdout[-4000:] + result.stderr[-2000:]
+
+
+@pytest.mark.full
+def test_self_test_on_intels_run_time_for_cpus():
+    driver = toolchain("sycl") / "etc/OpenCL/vendors/intel-ocl-cpu.icd"
+    command = [BUILD / "fovea", "--self-test", "--backend", "opencl"]
+    result = mocks.run(command, environment(OCL_ICD_VENDORS=str(driver)))
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_pocl_is_right_or_refused(tmp_path):
