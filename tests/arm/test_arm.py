@@ -87,6 +87,8 @@ def test_scores_equal_the_native_ones(name, depth, arm_fovea, fovea, build_dir, 
 def test_c_program(program, qemu):
     if not (BUILD / "tests" / f"{program}.p").exists():
         pytest.skip("the build for Arm leaves this program out")
+    if program == "os_wait":
+        pytest.skip("qemu itself aborts when select() is given a descriptor from 1024 on")
     run_program(qemu, program, FOVEA_TEST_BRIEF="1")
 
 
