@@ -22,7 +22,7 @@ int main(void)
 
     const FoveaRun run = {sizeof(run), ctx, .scores = fovea_scores(ctx)};
     const FoveaGate gate = {"vmaf", FOVEA_POOL_MEAN, 12.5};
-    for (FoveaReportFormat format = 0; format <= FOVEA_REPORT_HTML; format++) {
+    for (FoveaReportFormat format = 0; format <= FOVEA_REPORT_ENCODES_CSV; format++) {
         for (int precision = 0; precision <= 17; precision += 17) {
             const FoveaReportParams params = {sizeof(params), format,      precision,
                                               .fps = 2.5,     .run = &run, .gates = &gate,
