@@ -65,15 +65,6 @@ def test_the_table_of_notes_is_that_of_the_source(root):
     assert given == set(re.findall(r"^\| `([a-z-]+)`", section, re.MULTILINE))
 
 
-def test_every_flag_is_in_the_help_and_the_manual(root):
-    tables = "".join(path.read_text() for path in root.glob("cli/flags_*.c"))
-    flags = re.findall(r'\{"([\w-]+)", \w+_argument', tables)
-    assert flags
-    for page, unlisted in {"docs/usage.md": [], "cli/help.c": ["no_vulkan"]}.items():
-        listed = re.findall(r"--([\w-]+)", (root / page).read_text())
-        assert [flag for flag in flags if flag not in listed] == unlisted
-
-
 def test_every_make_target_is_described(root):
     phony = re.findall(r"^\.PHONY:(.*)", (root / "Makefile").read_text(), re.MULTILINE)
     described = re.findall(r"`make ([\w-]+)", (root / "CONTRIBUTING.md").read_text())

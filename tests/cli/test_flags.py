@@ -78,8 +78,8 @@ def test_help_and_manual_cover_every_flag(run, root):
     flags = re.findall(r'\{"([\w-]+)", \w+_argument', tables)
     assert len(flags) > 30
     shown, manual = run("--help").out, (root / "docs/usage.md").read_text()
-    assert [flag for flag in flags if f"--{flag}" not in shown] == ["no_vulkan"]
-    assert [flag for flag in flags if f"--{flag}" not in manual] == []
+    assert set(flags) - set(re.findall(r"--([\w-]+)", shown)) == {"no_vulkan"}
+    assert set(flags) <= set(re.findall(r"--([\w-]+)", manual))
 
 
 def test_version_is_that_of_the_logs(run):

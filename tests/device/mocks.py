@@ -68,11 +68,19 @@ def run(command, env):
     return subprocess.run(command, env=env, capture_output=True, text=True, timeout=3000)
 
 
-def score_pipes(build, pair, env, backend, *flags):
-    """Pipes have no known length, so `auto` thinks them worth a GPU. It may take only `backend`."""
-    others = [f"--no_{name}" for name in ("cuda", "sycl", "hip", "opencl") if name != backend]
+def piped_command(build, pair, *flags):
+    """Pipes have no known length, so `auto` thinks them worth a GPU."""
     script = '"$0" -r <(cat "$1") -d <(cat "$2") -n --feature motion "${@:3}"'
-    return run(["bash", "-c", script, build / "fovea", *pair, *others, *flags], env)
+    return ["bash", "-c", script, build / "fovea", *pair, *flags]
+
+
+def forbid_all_but(backend):
+    names = "cuda", "sycl", "hip", "metal", "opencl"
+    return [f"--no_{name}" for name in names if name != backend]
+
+
+def score_pipes(build, pair, env, backend, *flags):
+    return run(piped_command(build, pair, *forbid_all_but(backend), *flags), env)
 
 
 def native_tests(program, prefix=""):

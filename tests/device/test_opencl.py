@@ -16,7 +16,7 @@ from device import mocks
 
 DEVICES = ["GeForce", "GeForce", "Radeon", "Arc", "Iris", "Processor"]
 ARC = DEVICES.index("Arc")
-NO_VENDORS = ["--no_cuda", "--no_sycl", "--no_hip", "--no_metal"]
+NO_VENDORS = mocks.forbid_all_but("opencl")
 
 
 class Machine:
@@ -48,11 +48,10 @@ class Machine:
         return result.stderr
 
     def auto(self, mock="", flags=NO_VENDORS, **settings):
-        """What the command printed. On pipes the length is unknown, so a GPU may be worth it."""
+        """What the command printed."""
         pair = clips.write_pair(self.build, self.folder, 96, 64)
-        script = '"$0" -r <(cat "$1") -d <(cat "$2") -n --feature motion "${@:3}"'
         env = self.env | {"MOCK_OPENCL": mock} | settings
-        result = mocks.run(["bash", "-c", script, self.build / "fovea", *pair, *flags], env)
+        result = mocks.run(mocks.piped_command(self.build, pair, *flags), env)
         assert result.returncode == 0, result.stderr
         return result.stdout + result.stderr
 

@@ -7,12 +7,12 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+import mocks
 import pytest
 from clips import columns, write_pair
 
-BUILD = Path(__file__).parents[2] / (os.environ.get("FOVEA_BUILDS") or "build").split()[0]
+BUILD = mocks.BUILDS[0]
 PLUGIN = BUILD / "libfovea-sycl.so"
 SWEEP = "device_equals_scalar:"
 
@@ -22,8 +22,7 @@ pytestmark = pytest.mark.skipif(
 
 
 def swept_metrics():
-    names = subprocess.check_output([BUILD / "tests/metrics_registry", "--list"], text=True).split()
-    return [name.removeprefix(SWEEP) for name in names if name.startswith(SWEEP)]
+    return [name.removeprefix(SWEEP) for name in mocks.native_tests("metrics_registry", SWEEP)]
 
 
 def run(*command, **settings):
@@ -147,22 +146,19 @@ def test_a_named_device_that_fails_is_an_error(score, flags, settings, message):
     assert message in result.stderr
 
 
-def score_piped_on_auto(fovea, build_dir, folder, faults):
-    """A pipe has no known length, so `auto` thinks it worth a GPU."""
-    ref, dis = write_pair(build_dir, folder, 75, 50)
-    flags = "-n --feature motion --no_cuda --no_hip --no_metal --no_opencl"
-    script = f'"$0" -r <(cat "$1") -d <(cat "$2") {flags}'
-    result = run("bash", "-c", script, fovea, ref, dis, **faulty(faults))
+def score_piped_on_auto(folder, faults):
+    pair = write_pair(BUILD, folder, 75, 50)
+    result = run(*mocks.piped_command(BUILD, pair, *mocks.forbid_all_but("sycl")), **faulty(faults))
     assert result.returncode == 0, result.stderr
     return result.stderr
 
 
-def test_auto_takes_only_a_sound_gpu(fovea, build_dir, tmp_path):
-    assert "launch probe" not in score_piped_on_auto(fovea, build_dir, tmp_path, "")
-    sound = score_piped_on_auto(fovea, build_dir, tmp_path, "gpu")
+def test_auto_takes_only_a_sound_gpu(tmp_path):
+    assert "launch probe" not in score_piped_on_auto(tmp_path, "")
+    sound = score_piped_on_auto(tmp_path, "gpu")
     assert "launch probe" in sound
     assert "it is not used" not in sound
-    assert "it is not used" in score_piped_on_auto(fovea, build_dir, tmp_path, "gpu totals")
+    assert "it is not used" in score_piped_on_auto(tmp_path, "gpu totals")
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ static FoveaScores *whole_table(void)
     return scores;
 }
 
-static void assert_whole_logs(void)
+TEST(test_layouts)
 {
     FoveaScores *scores = whole_table();
     assert_log(scores, FOVEA_REPORT_XML,
@@ -72,11 +72,6 @@ static void assert_whole_logs(void)
     assert_log(scores, FOVEA_REPORT_SUB,
                "{0}{1}frame: 0|y: 1.000000|\n{2}{3}frame: 2|y: 3.000000|\n");
     fovea_scores_destroy(&scores);
-}
-
-TEST(test_layouts)
-{
-    assert_whole_logs();
 }
 
 TEST(test_missing_scores_and_awkward_names)

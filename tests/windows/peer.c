@@ -3,8 +3,8 @@
  *   peer feed CHUNK PIPE FILE [PIPE FILE]   writes each file to a named pipe, CHUNK bytes in turn
  *   peer drain PIPE FILE                    saves what is written to a named pipe
  *   peer hold FILE                          keeps a file open, as Excel does, until its input ends
- *   peer encode INPUT OUTPUT WORDS ...      copies a file, and lists its arguments in the file
- * WORDS peer hang FILE ...                      creates the file, and holds it for a minute
+ *   peer encode INPUT OUTPUT WORDS ...      copies a file, and lists its arguments in WORDS
+ *   peer hang FILE ...                      creates the file, and holds it for a minute
  *
  * The first three print a line when they are ready. */
 #include <stdbool.h>
