@@ -105,9 +105,8 @@ bool fv_report_pool(Report *report, int column, int method, double *value)
     if (index < 0 || method > (report->extended ? FOVEA_POOL_P99 : FOVEA_POOL_HARMONIC_MEAN))
         return false;
     const FoveaScores *scores = report->run->scores;
-    const FoveaStatus status =
-        fovea_scores_pool(scores, index, (FoveaPooling)method, fv_scores_start(scores),
-                          report->frames - 1, value);
+    const FoveaStatus status = fovea_scores_pool(
+        scores, index, (FoveaPooling)method, fv_scores_start(scores), report->frames - 1, value);
     if (status == FOVEA_ERR_MEMORY)
         writer_fail(&report->out, status);
     return status == FOVEA_OK;
