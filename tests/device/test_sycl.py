@@ -8,9 +8,10 @@ import shutil
 import subprocess
 import sys
 
-import mocks
 import pytest
 from clips import columns, write_pair
+
+from device import mocks
 
 BUILD = mocks.BUILDS[0]
 PLUGIN = BUILD / "libfovea-sycl.so"
