@@ -163,3 +163,15 @@ def test_sources_can_be_switched_off(embed, server, tmp_path):
     assert "download" not in result.stderr
     assert embed("none").official == set()
     assert server.requests == []
+
+
+def test_a_build_installs_the_certificates_that_https_needs(tmp_path):
+    """With no dpkg on the path, `setup` names the packages and installs none."""
+    setup = subprocess.run(
+        [ROOT / "tools/setup", "build"],
+        env={"PATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "ca-certificates" in setup.stderr.split()
