@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "device/internal.h"
+#include "os/signal_guard.h"
 
 #define DECLARE(name) extern const Backend fv_backend_##name;
 FV_BACKENDS(DECLARE)
@@ -51,7 +52,11 @@ FoveaStatus fv_backend_device(const char *name, int index, FoveaDeviceInfo *info
         return FOVEA_END;
     info->backend = backend->name;
     info->index = index;
-    return backend->describe(index, info);
+    SignalGuard guard;
+    fv_signal_guard_begin(&guard);
+    const FoveaStatus status = backend->describe(index, info);
+    fv_signal_guard_end(&guard);
+    return status;
 }
 
 static FoveaStatus start(Device *device, const DeviceParams *params, FoveaError *error)
@@ -76,7 +81,10 @@ FoveaStatus fv_device_open(Device **handle, const DeviceParams *params, FoveaErr
         return fv_no_memory(error);
     device->lock = (Mutex)MUTEX_INIT;
     device->backend = backend;
+    SignalGuard guard;
+    fv_signal_guard_begin(&guard);
     const FoveaStatus status = start(device, params, error);
+    fv_signal_guard_end(&guard);
     if (status < 0)
         fv_device_close(&device);
     *handle = device;

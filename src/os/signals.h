@@ -1,4 +1,4 @@
-/* How a command meets signals. The library itself never touches them. */
+/* How a command meets signals. The library itself catches none. */
 #ifndef FV_OS_SIGNALS_H
 #define FV_OS_SIGNALS_H
 

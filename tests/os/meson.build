@@ -1,1 +1,4 @@
-programs += {'os/wait': files('../../src/os/posix/wait_select.c')}
+programs += {
+  'os/signal_guard': [],
+  'os/wait': files('../../src/os/posix/wait_select.c'),
+}

@@ -6,6 +6,7 @@ os_sources = os_plugin_sources + files(
   'folder.c',
   'output.c',
   'resources.c',
+  'signal_guard.c',
   'temporary.c',
   'terminal.c',
   'thread.c',

@@ -8,7 +8,10 @@
  *   faulty-barriers       the barrier probe gives wrong values
  *   faulty-scratch        the scratch probes give wrong values
  *   spills                every kernel has spilled registers
- *   miscompiles           the metrics' kernels do nothing */
+ *   miscompiles           the metrics' kernels do nothing
+ *   listing-takes-signals, opening-takes-signals
+ *                         at that step, the driver installs signal handlers as LLVM does */
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -52,6 +55,19 @@ bool mock_is(const char *setting)
     return fv_has_word(getenv("MOCK_OPENCL"), setting);
 }
 
+static void swallow_signal(int number)
+{
+}
+
+static void take_signals(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGXFSZ};
+    struct sigaction action = {.sa_handler = swallow_signal, .sa_flags = SA_RESETHAND};
+    sigemptyset(&action.sa_mask);
+    for (int i = 0; i < COUNT(numbers); i++)
+        sigaction(numbers[i], &action, NULL);
+}
+
 static ClResult answer(const void *value, size_t size, size_t room, void *to, size_t *written)
 {
     if (to && room < size)
@@ -70,6 +86,8 @@ ClResult clGetPlatformIDs(uint32_t room, ClPlatform *list, uint32_t *count)
 {
     if (mock_is("no-platform"))
         return NO_PLATFORM;
+    if (mock_is("listing-takes-signals"))
+        take_signals();
     *count = COUNT(platforms);
     for (uint32_t i = 0; i < room && i < *count; i++)
         list[i] = (ClPlatform)&platforms[i];
@@ -132,6 +150,8 @@ ClContext clCreateContext(const intptr_t *properties, uint32_t count, const ClDe
     CREATES(result);
     REQUIRE(count == 1 && properties[0] == OCL_CONTEXT_PLATFORM && !properties[2]);
     REQUIRE(properties[1] == (intptr_t)&platforms[((const MockDevice *)*ids)->platform]);
+    if (mock_is("opening-takes-signals"))
+        take_signals();
     return mock_new(1, CONTEXT);
 }
 
