@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from device.test_opencl_kernels import POCL
 
 PSNR = ["-n", "--feature", "psnr", "--precision", "max", "-q"]
 TARGET = ["-n", "--feature", "psnr", "--target", "psnr_y=30", "--range", "1:2"]
@@ -166,6 +167,15 @@ def test_a_pipe_that_stays_open_does_not_hold_the_command(windows, pair):
     with subprocess.Popen(words, stdin=subprocess.PIPE, bufsize=0) as process:
         process.stdin.write(Path("dis.y4m").read_bytes()[:500_000])
         assert process.wait(60) == 0
+
+
+def test_wine_shows_an_opencl_driver_of_linux_only_on_request(windows, monkeypatch):
+    """With two pipes, `auto` looks for a GPU. tools/wine says why it must not find PoCL."""
+    if not POCL.exists():
+        pytest.skip("there is no PoCL (Debian's pocl-opencl-icd)")
+    monkeypatch.delenv("OCL_ICD_VENDORS", raising=False)
+    assert b"opencl" not in windows.run("--list", "devices").stdout
+    assert b"opencl" in windows.run("--list", "devices", env={"OCL_ICD_VENDORS": str(POCL)}).stdout
 
 
 # Ctrl-C, which Wine makes of SIGINT
