@@ -20,6 +20,14 @@ def need_backend(build, backend):
         pytest.skip(f"{build.name} has no {backend} back end")
 
 
+def pocl():
+    """The value of OCL_ICD_VENDORS with which PoCL is the only OpenCL driver."""
+    driver = Path("/etc/OpenCL/vendors/pocl.icd")
+    if not driver.exists():
+        pytest.skip("there is no PoCL (Debian's pocl-opencl-icd)")
+    return str(driver)
+
+
 def amd_archs(build):
     return re.search(r'HIP_ARCHS "(.*)"', (build / "src/device/hip/images.h").read_text())[1]
 

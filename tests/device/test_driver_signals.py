@@ -10,7 +10,6 @@ from pathlib import Path
 
 import clips
 import pytest
-from device.test_opencl_kernels import POCL
 
 from device import mocks
 
@@ -21,9 +20,7 @@ def driver(request, build_dir, tmp_path):
     if request.param != "pocl":
         return mocks.environment(build_dir, "opencl", tmp_path) | {"MOCK_OPENCL": request.param}
     mocks.need_backend(build_dir, "opencl")
-    if not POCL.exists():
-        pytest.skip("there is no PoCL (Debian's pocl-opencl-icd)")
-    return os.environ | {"OCL_ICD_VENDORS": str(POCL)}
+    return os.environ | {"OCL_ICD_VENDORS": mocks.pocl()}
 
 
 @contextmanager

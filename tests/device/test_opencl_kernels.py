@@ -16,7 +16,6 @@ from device import mocks
 
 BUILD = mocks.BUILDS[0]
 SWEEP = "device_equals_scalar:"
-POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 
 pytestmark = pytest.mark.skipif(
     not mocks.has_backend(BUILD, "opencl"), reason="this build has no OpenCL back end"
@@ -107,10 +106,8 @@ def test_self_test_on_intels_run_time_for_cpus():
 
 def test_pocl_is_right_or_refused(tmp_path):
     """Version 3.1 would give wrong totals for ADM."""
-    if not POCL.exists():
-        pytest.skip("there is no PoCL (Debian's pocl-opencl-icd)")
     flags = ["-n", "--feature", "adm"]
-    result = score(tmp_path, "opencl", *flags, OCL_ICD_VENDORS=str(POCL))
+    result = score(tmp_path, "opencl", *flags, OCL_ICD_VENDORS=mocks.pocl())
     if result.returncode:
         assert "compiles a barrier in a loop wrongly" in result.stderr
     else:

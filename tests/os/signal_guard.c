@@ -63,7 +63,7 @@ TEST(a_handler_that_the_program_sets_meanwhile_stays)
     assert_true(handler_of(SIGTERM) == program_handler);
 }
 
-TEST(an_older_handler_that_serves_once_is_no_drivers)
+TEST(the_programs_own_one_shot_handler_undoes_nothing)
 {
     set_handler(SIGTERM, program_handler, SA_RESETHAND);
     set_handler(SIGINT, SIG_DFL, 0);
@@ -76,4 +76,4 @@ TEST(an_older_handler_that_serves_once_is_no_drivers)
 
 TEST_MAIN(cmocka_unit_test(the_program_gets_its_signals_back_but_for_faults),
           cmocka_unit_test(a_handler_that_the_program_sets_meanwhile_stays),
-          cmocka_unit_test(an_older_handler_that_serves_once_is_no_drivers))
+          cmocka_unit_test(the_programs_own_one_shot_handler_undoes_nothing))

@@ -9,7 +9,8 @@ import time
 from pathlib import Path
 
 import pytest
-from device.test_opencl_kernels import POCL
+
+from device import mocks
 
 PSNR = ["-n", "--feature", "psnr", "--precision", "max", "-q"]
 TARGET = ["-n", "--feature", "psnr", "--target", "psnr_y=30", "--range", "1:2"]
@@ -171,11 +172,10 @@ def test_a_pipe_that_stays_open_does_not_hold_the_command(windows, pair):
 
 def test_wine_shows_an_opencl_driver_of_linux_only_on_request(windows, monkeypatch):
     """With two pipes, `auto` looks for a GPU. tools/wine says why it must not find PoCL."""
-    if not POCL.exists():
-        pytest.skip("there is no PoCL (Debian's pocl-opencl-icd)")
+    named = {"OCL_ICD_VENDORS": mocks.pocl()}
     monkeypatch.delenv("OCL_ICD_VENDORS", raising=False)
     assert b"opencl" not in windows.run("--list", "devices").stdout
-    assert b"opencl" in windows.run("--list", "devices", env={"OCL_ICD_VENDORS": str(POCL)}).stdout
+    assert b"opencl" in windows.run("--list", "devices", env=named).stdout
 
 
 # Ctrl-C, which Wine makes of SIGINT

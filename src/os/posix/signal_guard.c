@@ -3,7 +3,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* SIGSEGV and the other faults stay with the driver, which may need them to move memory. */
+/* LLVM takes its signals all at once, so the first of these shows whether it has. SIGSEGV and the
+ * other faults stay with the driver, which may need them to move memory. */
 static const int guarded[GUARDED_SIGNALS] = {SIGTERM, SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1,
                                              SIGUSR2, SIGPIPE, SIGXCPU, SIGXFSZ};
 
